@@ -1,0 +1,41 @@
+"""The `highlightbench` command.
+
+Each command is a module here with `add_command(commands)`, which registers a parser and sets its
+`handler`. Handlers import what they need when called, so that `--help` stays instant.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TypeAlias
+
+from ..errors import InputError
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+_COMMANDS: list[str] = []
+
+
+def positive_int(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number of 1 or more, not {text!r}")
+    return int(text)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="highlightbench", description="Evaluate vision-language models on marked-up tables."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in _COMMANDS:
+        import_module(f".{name}", __name__).add_command(commands)
+    arguments = parser.parse_args(argv)
+    try:
+        return arguments.handler(arguments) or 0
+    except (InputError, OSError) as error:
+        print(f"highlightbench: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("highlightbench: interrupted", file=sys.stderr)
+        return 130

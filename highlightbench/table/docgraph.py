@@ -1,0 +1,239 @@
+"""The docgraph: a table's cells, with their spans, boxes and markups (the paper's z)."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from ..errors import InputError
+from .colors import COLOR_NAMES
+from .values import is_missing, plain_number
+
+MARKUPS = ("highlight", "underline", "bold", "color", "arrow")
+ARROWS = ("up", "down")
+LEVEL_JOINER = " / "
+MAX_GRID_POSITIONS = 250_000
+
+Box = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One cell. `row` and `column` count from 0 over the whole grid; `box` is left, top, right, bottom."""
+
+    row: int
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+    text: str = ""
+    box: Box = (0, 0, 0, 0)
+    bold: bool = False
+    underline: bool = False
+    highlight: str | None = None
+    color: str | None = None
+    arrow: str | None = None
+
+    @property
+    def rows(self) -> range:
+        return range(self.row, self.row + self.row_span)
+
+    @property
+    def columns(self) -> range:
+        return range(self.column, self.column + self.column_span)
+
+    @property
+    def merged(self) -> bool:
+        return self.row_span > 1 or self.column_span > 1
+
+    @property
+    def missing(self) -> bool:
+        return is_missing(self.text)
+
+    @property
+    def marked(self) -> bool:
+        return bool(self.bold or self.underline or self.highlight or self.color or self.arrow)
+
+    @property
+    def number(self) -> Decimal | None:
+        return plain_number(self.text)
+
+    @property
+    def value(self) -> str | None:
+        """The cell as an answer gives it: None if missing, `84.6` for `84.6 ± 0.2`, else its text."""
+        number = self.number
+        if number is not None:
+            return f"{number:f}"
+        return None if self.missing else self.text
+
+
+_CELL_FIELDS = tuple(field.name for field in fields(Cell))
+
+
+@dataclass(frozen=True)
+class Docgraph:
+    """A table. Grid positions that no cell covers are blank."""
+
+    size: tuple[int, int]
+    header_rows: int
+    label_columns: int
+    cells: tuple[Cell, ...]
+
+    def __post_init__(self) -> None:
+        if not self.cells:
+            raise InputError("a docgraph needs at least one cell")
+        for cell in self.cells:
+            if min(cell.row, cell.column) < 0 or min(cell.row_span, cell.column_span) < 1:
+                raise InputError(f"a cell has a negative position or an empty span: {cell}")
+            if cell.highlight not in _COLORS or cell.color not in _COLORS or cell.arrow not in _ARROWS:
+                raise InputError(f"colours are {COLOR_NAMES} and arrows are {ARROWS}, but found {cell}")
+        if self.row_count * self.column_count > MAX_GRID_POSITIONS:
+            raise InputError(f"a table may have at most {MAX_GRID_POSITIONS:,} grid positions")
+        if not (0 <= self.header_rows <= self.row_count and 0 <= self.label_columns <= self.column_count):
+            raise InputError("header_rows and label_columns must lie within the grid")
+        self._grid  # noqa: B018 (building it finds overlaps)
+
+    @cached_property
+    def row_count(self) -> int:
+        return max(cell.row + cell.row_span for cell in self.cells)
+
+    @cached_property
+    def column_count(self) -> int:
+        return max(cell.column + cell.column_span for cell in self.cells)
+
+    @cached_property
+    def _grid(self) -> dict[tuple[int, int], Cell]:
+        grid: dict[tuple[int, int], Cell] = {}
+        for cell in self.cells:
+            for row in cell.rows:
+                for column in cell.columns:
+                    if (row, column) in grid:
+                        raise InputError(f"two cells cover row {row}, column {column}")
+                    grid[row, column] = cell
+        return grid
+
+    def at(self, row: int, column: int) -> Cell:
+        """The cell that covers a grid position."""
+        return self._grid.get((row, column)) or Cell(row, column)
+
+    def block(self, rows: Iterable[int], columns: Iterable[int]) -> list[Cell]:
+        """The cells that cover these rows and columns, row by row, a merged cell once."""
+        columns = tuple(columns)
+        cells = (self.at(row, column) for row in rows for column in columns)
+        return list({(cell.row, cell.column): cell for cell in cells}.values())
+
+    @cached_property
+    def sections(self) -> dict[int, Cell]:
+        """The heading of each section row: a body row with one text, in the labels or across the data."""
+        headings = {}
+        for row in range(self.header_rows, self.row_count):
+            filled = [cell for cell in self.block([row], range(self.column_count)) if cell.text]
+            if len(filled) == 1 and filled[0].row_span == 1:
+                cell = filled[0]
+                across = cell.column_span >= max(2, len(self.data_columns)) and cell.number is None
+                if cell.column < self.label_columns or across:
+                    headings[row] = cell
+        return headings
+
+    @cached_property
+    def data_rows(self) -> tuple[int, ...]:
+        return tuple(row for row in range(self.header_rows, self.row_count) if row not in self.sections)
+
+    @cached_property
+    def data_columns(self) -> tuple[int, ...]:
+        return tuple(range(self.label_columns, self.column_count))
+
+    @cached_property
+    def data_cells(self) -> tuple[Cell, ...]:
+        return tuple(self.block(self.data_rows, self.data_columns))
+
+    def header_cells(self, column: int) -> list[Cell]:
+        """The headers above a column, from the outside in."""
+        return [cell for cell in self.block(range(self.header_rows), [column]) if cell.text or cell.arrow]
+
+    def label_cells(self, row: int) -> list[Cell]:
+        """The labels beside a row, from the outside in."""
+        return [cell for cell in self.block([row], range(self.label_columns)) if cell.text]
+
+    def section_of(self, row: int) -> str | None:
+        above = [start for start in self.sections if start < row]
+        return self.sections[above[-1]].text if above else None
+
+    @cached_property
+    def column_levels(self) -> dict[int, tuple[str, ...]]:
+        return {
+            column: tuple(cell.text for cell in self.header_cells(column) if cell.text)
+            for column in self.data_columns
+        }
+
+    @cached_property
+    def sections_in_labels(self) -> bool:
+        """Whether rows need their section's heading as an outer level, as their own labels repeat."""
+        own_labels = {tuple(cell.text for cell in self.label_cells(row)) for row in self.data_rows}
+        return bool(self.sections) and len(own_labels) < len(self.data_rows)
+
+    @cached_property
+    def row_levels(self) -> dict[int, tuple[str, ...]]:
+        levels = {}
+        for row in self.data_rows:
+            section = self.section_of(row) if self.sections_in_labels else None
+            levels[row] = (*([section] if section else []), *(cell.text for cell in self.label_cells(row)))
+        return levels
+
+    @cached_property
+    def column_labels(self) -> dict[int, str]:
+        """Each data column's label, its levels joined from the outside in: `COCO / AP`."""
+        return {column: LEVEL_JOINER.join(levels) for column, levels in self.column_levels.items()}
+
+    @cached_property
+    def row_labels(self) -> dict[int, str]:
+        return {row: LEVEL_JOINER.join(levels) for row, levels in self.row_levels.items()}
+
+    @cached_property
+    def groups(self) -> dict[str, tuple[int, ...]]:
+        """The data rows under each section heading and beside each outermost label of several."""
+        groups: dict[str, list[int]] = {}
+        for row in self.data_rows:
+            labels = self.label_cells(row)
+            outer = labels[0].text if len(labels) > 1 and labels[0].column == 0 else None
+            for name in dict.fromkeys([self.section_of(row), outer]):
+                if name:
+                    groups.setdefault(name, []).append(row)
+        return {name: tuple(rows) for name, rows in groups.items()}
+
+    def header_arrow(self, column: int) -> str | None:
+        """Which direction is better in a column, by its innermost header that has an arrow."""
+        return next((cell.arrow for cell in reversed(self.header_cells(column)) if cell.arrow), None)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "size": list(self.size),
+            "header_rows": self.header_rows,
+            "label_columns": self.label_columns,
+            "cells": [
+                {name: getattr(cell, name) for name in _CELL_FIELDS} | {"box": list(cell.box)}
+                for cell in self.cells
+            ],
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def from_dict(cls, graph: Mapping[str, Any]) -> "Docgraph":
+        try:
+            cells = tuple(
+                Cell(**{**cell, "box": tuple(cell.get("box", Cell.box))}) for cell in graph["cells"]
+            )
+            return cls(tuple(graph["size"]), graph["header_rows"], graph["label_columns"], cells)
+        except (KeyError, TypeError, AttributeError) as error:
+            raise InputError(f"not a docgraph: {error!r}") from error
+
+    @classmethod
+    def from_json(cls, text: str) -> "Docgraph":
+        return cls.from_dict(json.loads(text))
+
+
+_COLORS = (None, *COLOR_NAMES)
+_ARROWS = (None, *ARROWS)
