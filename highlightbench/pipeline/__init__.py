@@ -1,0 +1,1 @@
+"""The reference pipeline: pixels to docgraph, question to plan, plan to answer."""
