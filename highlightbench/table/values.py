@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 _MISSING = re.compile(r"[-‐‑‒–—―−\s]*|n/a", re.IGNORECASE)
 _NUMBER = r"(?P<sign>[-+−–]?) ?(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)"
@@ -17,6 +18,7 @@ def is_missing(text: str) -> bool:
     return _MISSING.fullmatch(text.strip()) is not None
 
 
+@lru_cache(maxsize=4096)
 def plain_number(text: str) -> Decimal | None:
     """The number of a cell that holds one number and at most a `%` and a `± x`, with its printed decimals."""
     match = _PLAIN.fullmatch(text.strip())
@@ -30,6 +32,11 @@ def leading_number(text: str) -> Decimal | None:
         return None
     exponent = int(match["exponent"][1:].replace("−", "-")) if match["exponent"] else 0
     return _signed(match).scaleb(exponent + _UNIT_POWERS[match["unit"]])
+
+
+def decimals_of(number: Decimal) -> int:
+    """How many decimals a number is printed with."""
+    return max(0, -int(number.as_tuple().exponent))
 
 
 def _signed(match: re.Match[str]) -> Decimal:

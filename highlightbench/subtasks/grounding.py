@@ -1,0 +1,165 @@
+"""T1, markup grounding: which cells, headers and labels carry a markup."""
+
+from dataclasses import replace
+from functools import partial
+
+from ..table import Aggregate, Check, Filter, has_markup
+from .draw import Draw
+from .slots import Slots
+from .subtask import Subtask
+
+FAMILY = "markup_grounding"
+
+# A tint on a header is seldom meant as a highlight, and bold is most headers' plain style.
+_HEADER_MARKUPS = ("arrow", "underline", "color")
+
+
+def _marked_region(draw: Draw, other: str) -> Slots:
+    region = draw.region(other)
+    cells = draw.region_cells(region)
+    marks = draw.marks(cells, _HEADER_MARKUPS) if region == "header" else draw.marks(cells)
+    return Slots(region=region, marks=marks)
+
+
+def _propose_presence(kind: str, draw: Draw) -> Slots:
+    region, mark = draw.region("label"), Filter(kind)
+    cells = [cell for cell in draw.region_cells(region) if not cell.missing]
+    marked = draw.pick(draw.marked(cells, [mark]))
+    plain = [cell for cell in cells if not has_markup(cell, mark)]
+    # A "no" is worth asking where it could be mistaken: beside the markup, or under another one.
+    beside = [cell for cell in plain if abs(cell.row - marked.row) + abs(cell.column - marked.column) == 1]
+    otherwise_marked = [cell for cell in plain if cell.marked]
+    cell = marked if draw.truth else draw.pick(draw.pick([beside, beside, otherwise_marked, plain]))
+    if region == "label":
+        return Slots(region=region, rows=(draw.graph.row_labels[cell.row],), marks=(mark,))
+    return replace(draw.name(cell), marks=(mark,))
+
+
+def _presence(kind: str, adjective: str, wordings: tuple[str, ...], test_only: tuple[str, ...]) -> Subtask:
+    return Subtask(
+        name=f"{kind}_presence",
+        family=FAMILY,
+        asks=f"whether a named cell is {adjective}",
+        keys={"present": "result"},
+        needs=("rows",),
+        steps=lambda slots: (*replace(slots, marks=slots.marks or (Filter(kind),)).scope(), Check("any")),
+        propose=partial(_propose_presence, kind),
+        wordings=wordings,
+        test_only_wordings=test_only,
+    )
+
+
+SUBTASKS = (
+    Subtask(
+        name="marked_value_listing",
+        family=FAMILY,
+        asks="the values with a given markup",
+        keys={"values": "values"},
+        needs=("marks",),
+        steps=Slots.scope,
+        propose=lambda draw: draw.narrowed(_marked_region(draw, "label"), most=10),
+        wordings=(
+            "List the contents of all {units}{scope} that are {marked}.",
+            "Which {units}{scope} are {marked}? Give what each one says.",
+            "Find every {unit}{scope} that is {marked} and report what it contains.",
+            "What is written in the {units}{scope} that are {marked}?",
+            "Read out each {unit}{scope} that is {marked}.",
+            "Collect the entries of the {units}{scope} that appear {marked}.",
+        ),
+        test_only_wordings=(
+            "Go through the {units}{scope} and copy down those that are {marked}.",
+            "I need the contents of whichever {units}{scope} are {marked}. What are they?",
+        ),
+        note="Give one item for each, even if two are equal.",
+    ),
+    Subtask(
+        name="marker_counting",
+        family=FAMILY,
+        asks="how many cells have a given markup",
+        keys={"count": "result"},
+        needs=("marks",),
+        steps=lambda slots: (*slots.scope(), Aggregate("count")),
+        propose=lambda draw: draw.narrowed(_marked_region(draw, draw.pick(["header", "label"])), most=20),
+        wordings=(
+            "How many {units}{scope} are {marked}?",
+            "Count the {units}{scope} that are {marked}.",
+            "What is the number of {units}{scope} that are {marked}?",
+            "Give the total count of {units}{scope} that appear {marked}.",
+            "Looking at the {units}{scope}, how many of them are {marked}?",
+            "Some {units}{scope} may be {marked}. How many?",
+        ),
+        test_only_wordings=(
+            "Tally up the {units}{scope} that are {marked}.",
+            "If you go through the {units}{scope} one by one, how often do you find one that is {marked}?",
+        ),
+    ),
+    Subtask(
+        name="marked_column_listing",
+        family=FAMILY,
+        asks="the columns in which a given markup occurs",
+        keys={"columns": "columns"},
+        needs=("marks",),
+        steps=Slots.scope,
+        propose=lambda draw: _marked_region(draw, "header"),
+        wordings=(
+            "Which columns have a {unit} that is {marked}?",
+            "List every column with at least one {unit} that is {marked}.",
+            "In which columns is some {unit} {marked}?",
+            "Name the columns where a {unit} appears {marked}.",
+            "Find the {units} that are {marked}. Which columns are they in?",
+            "Report each column that contains one or more {units} that are {marked}.",
+        ),
+        test_only_wordings=(
+            "Where, column by column, do {units} that are {marked} turn up? Name those columns.",
+            "Leave out the columns in which no {unit} is {marked}. Which columns remain?",
+        ),
+    ),
+    _presence(
+        "highlight",
+        "highlighted",
+        (
+            "Is {cell} highlighted?",
+            "Does {cell} have a highlighted background?",
+            "Look at {cell}. Is it highlighted?",
+            "Check whether {cell} is shaded with a highlight, of any color or gray.",
+            "Is there a background highlight on {cell}?",
+            "True or false: {cell} is highlighted.",
+        ),
+        (
+            "Has {cell} been picked out with a background fill?",
+            "Someone says that {cell} carries a highlight. Are they right?",
+        ),
+    ),
+    _presence(
+        "underline",
+        "underlined",
+        (
+            "Is {cell} underlined?",
+            "Does the text of {cell} have an underline?",
+            "Look at {cell}. Is it underlined?",
+            "Check whether {cell} is marked with an underline.",
+            "Is underlining used in {cell}?",
+            "True or false: {cell} is underlined.",
+        ),
+        (
+            "Apart from the table's own rules, is a line drawn under the text of {cell}?",
+            "Someone says that {cell} carries an underline. Are they right?",
+        ),
+    ),
+    _presence(
+        "bold",
+        "bold",
+        (
+            "Is {cell} in bold?",
+            "Is the text of {cell} boldfaced?",
+            "Look at {cell}. Is it bold?",
+            "Check whether {cell} is printed in bold type.",
+            "Does {cell} use a bold font?",
+            "True or false: {cell} is bold.",
+        ),
+        (
+            "Has {cell} been set in a heavier weight than regular text?",
+            "Someone says that {cell} is in boldface. Are they right?",
+        ),
+    ),
+)

@@ -1,0 +1,33 @@
+"""What a question says, apart from its wording: the paper's slot assignment."""
+
+from dataclasses import dataclass
+
+from ..table import Filter, Ref, Select, Step
+
+
+@dataclass(frozen=True)
+class Slots:
+    """The entities and conditions of one question. A subtask's `needs` names those that it must have.
+
+    `region`, `rows`, `column`, `group` and `marks` narrow the cells in question wherever that makes
+    sense, also in a subtask that does not need them.
+    """
+
+    region: str = "data"  # or `header`, `label`
+    rows: tuple[Ref, ...] = ()
+    column: Ref | None = None
+    group: str | None = None  # one of `Docgraph.groups`
+    marks: tuple[Filter, ...] = ()  # markup tests, all of which a cell must pass
+    comparison: str | None = None  # `above`, `below`, `at_least`, `at_most`
+    number: str | None = None  # the threshold of a comparison, or the value to start from
+    direction: str | None = None  # `up`, `down`, `left`, `right`
+    steps: int = 1
+    order: str | None = None  # `largest`, `smallest`; `best` and `worst` follow the header's arrow
+    top: int | None = None
+    function: str | None = None  # `sum`, `mean`
+    decimals: int | None = None
+
+    def scope(self) -> tuple[Step, ...]:
+        """The steps that select the cells in question."""
+        columns = () if self.column is None else (self.column,)
+        return (Select(self.region, self.rows, columns, self.group), *self.marks)
