@@ -6,6 +6,8 @@ from typing import Any
 # Each public name is imported on first use, so that `import highlightbench` costs nothing.
 _HOMES = {
     "InputError": "errors",
+    "judge": "scoring",
+    "score": "scoring",
     "load_dataset": "loading",
 }
 __all__ = sorted(_HOMES)

@@ -1,0 +1,22 @@
+"""The one scorer. It is flat and needs only the standard library, because `evaluate` copies its files."""
+
+from .intervals import clustered_interval, paired_difference
+from .normalise import normalise
+from .probes import FAILURE_KINDS, VARIANTS, Probe, probe
+from .tally import score
+from .verdict import FORMAT_ERRORS, REASONS, Verdict, judge
+
+__all__ = [
+    "FAILURE_KINDS",
+    "FORMAT_ERRORS",
+    "REASONS",
+    "VARIANTS",
+    "Probe",
+    "Verdict",
+    "clustered_interval",
+    "judge",
+    "normalise",
+    "paired_difference",
+    "probe",
+    "score",
+]

@@ -1,0 +1,60 @@
+"""Whether a predicted value is the gold value. The gold leads, so its size bounds the work."""
+
+from collections import Counter
+from typing import Any
+
+from .normalise import normalise
+
+UNORDERED_KEYS = frozenset({"values", "rows", "columns"})
+_CONTAINERS = (list, dict)
+
+
+def fold_keys(answer: dict[str, Any]) -> dict[str, Any]:
+    return {key.casefold(): value for key, value in answer.items()}
+
+
+def same(predicted: Any, gold: Any, key: str) -> bool:
+    """Compare two parsed values. `key` is the name that they stand under, which says if order counts."""
+    if predicted == gold:  # Numbers are still text here, so True does not pass for 1.
+        return True
+    predicted, gold = _unwrap(predicted), _unwrap(gold)
+    if not isinstance(gold, _CONTAINERS):
+        return not isinstance(predicted, _CONTAINERS) and normalise(predicted) == normalise(gold)
+    if type(predicted) is not type(gold):
+        return False
+    if isinstance(gold, dict):
+        predicted = fold_keys(predicted)
+        return all(
+            name in predicted and same(predicted[name], value, name)
+            for name, value in fold_keys(gold).items()
+        )
+    if len(predicted) != len(gold):
+        return False
+    if key not in UNORDERED_KEYS:
+        return all(same(item, wanted, "") for item, wanted in zip(predicted, gold, strict=True))
+    if any(isinstance(item, _CONTAINERS) for item in predicted + gold):
+        return _can_be_paired(predicted, gold)
+    return Counter(map(normalise, predicted)).items() == Counter(map(normalise, gold)).items()
+
+
+def _unwrap(value: Any) -> Any:
+    while type(value) is list and len(value) == 1:
+        value = value[0]
+    return value
+
+
+def _can_be_paired(predicted: list[Any], gold: list[Any]) -> bool:
+    """Bipartite matching: as extra keys are ignored, one predicted object may fit several gold ones."""
+    fits = [{index for index, item in enumerate(predicted) if same(item, wanted, "")} for wanted in gold]
+    taken_by: dict[int, int] = {}
+
+    def place(wanted: int, tried: set[int]) -> bool:
+        for index in sorted(fits[wanted], key=taken_by.__contains__):
+            if index not in tried:
+                tried.add(index)
+                if index not in taken_by or place(taken_by[index], tried):
+                    taken_by[index] = wanted
+                    return True
+        return False
+
+    return all(place(wanted, set()) for wanted in range(len(gold)))

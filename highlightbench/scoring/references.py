@@ -1,0 +1,49 @@
+"""Turns the shapes in which references come into columns, leaving images undecoded."""
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+FIELDS = ("answer", "family", "subtask", "markup", "variant", "table_id", "image_id", "marked_values")
+
+
+def as_list(values: Any, name: str) -> list[Any]:
+    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be a list with one item a question, not {type(values).__name__}")
+    return list(values)
+
+
+def as_columns(references: Any) -> tuple[dict[str, list[Any]], bool]:
+    """A list for each of `FIELDS`, with None for what is not given, and whether any reference was a row."""
+    if hasattr(references, "select_columns") and not isinstance(references, Mapping):
+        references = _without_images(references)
+    if isinstance(references, Mapping):
+        return _from_batch(references), True
+    references = as_list(references, "references")
+    if all(isinstance(reference, str) for reference in references):
+        return _from_batch({"answer": references}), False
+    rows = [row if isinstance(row, dict | Mapping) else {"answer": row} for row in references]
+    for index, row in enumerate(rows):
+        if "answer" not in row:
+            raise ValueError(f'reference {index} is a row with no "answer"; it has {list(row)}')
+    return {field: [row.get(field) for row in rows] for field in FIELDS}, True
+
+
+def _without_images(dataset: Any) -> Any:
+    """A `datasets.Dataset` as a batch, or a streamed one as rows."""
+    if dataset.column_names is None:
+        return dataset
+    if "answer" not in dataset.column_names:
+        raise ValueError(f'the references have no "answer" column; they have {dataset.column_names}')
+    fields = [field for field in FIELDS if field in dataset.column_names]
+    dataset = dataset.with_format(None).select_columns(fields)
+    return dataset[:] if hasattr(dataset, "__len__") else dataset
+
+
+def _from_batch(batch: Mapping[str, Any]) -> dict[str, list[Any]]:
+    if "answer" not in batch or isinstance(batch["answer"], str):
+        raise TypeError(
+            "references must be a list of answers or of rows, a batch or one split of a dataset, "
+            f"not a mapping with the keys {list(batch)}"
+        )
+    given = {field: as_list(batch[field], f'"{field}"') for field in FIELDS if field in batch}
+    return {field: given.get(field, [None] * len(given["answer"])) for field in FIELDS}

@@ -1,0 +1,156 @@
+"""Counts verdicts, batch by batch, and turns the counts into the flat dict of scores."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from .intervals import rate_interval
+from .normalise import normalise
+from .probes import FAILURE_KINDS, PROBED_SUBTASK, VARIANTS, probe
+from .references import FIELDS, as_columns, as_list
+from .verdict import FORMAT_ERRORS, judge, read_gold
+
+_PRESENCE_SUBTASKS = ("highlight_presence", "underline_presence", "bold_presence")
+
+
+class _Outcome(NamedTuple):
+    """All that the scores need to know of a row, but for its table."""
+
+    from_row: bool
+    reason: str
+    lenient: bool
+    family: str | None
+    subtask: str | None
+    markup: str | None
+    variant: str | None
+    gold_present: bool | None = None
+    value_correct: bool | None = None
+    marker_hit: bool | None = None
+    failure: str | None = None
+
+
+class Tally:
+    """Counts that add up across batches and processes. They grow with the tables, not the predictions."""
+
+    def __init__(self) -> None:
+        # Plain tuples in the order of _Outcome, which are much cheaper to make.
+        self._outcomes = Counter[tuple[Any, ...]]()
+        self._by_table = Counter[tuple[str | None, bool]]()
+
+    def __len__(self) -> int:
+        return self._outcomes.total()
+
+    def add(self, predictions: Iterable[object], references: Any) -> None:
+        """Judge a batch. If it is refused, none of it is counted."""
+        predictions = as_list(predictions, "predictions")
+        columns, from_rows = as_columns(references)
+        if len(predictions) != len(columns["answer"]):
+            raise ValueError(
+                f"Mismatch in the number of predictions ({len(predictions)}) "
+                f"and references ({len(columns['answer'])})"
+            )
+        outcomes, by_table = Counter[tuple[Any, ...]](), Counter[tuple[str | None, bool]]()
+        rows = zip(predictions, *(columns[field] for field in FIELDS), strict=True)
+        for index, (prediction, answer, family, subtask, markup, variant, table, image, marked) in enumerate(
+            rows
+        ):
+            try:
+                verdict = judge(prediction, answer)
+                outcome: tuple[Any, ...]
+                outcome = (from_rows, verdict.reason, verdict.lenient, family, subtask, markup, variant)
+                if variant in VARIANTS:
+                    if subtask == PROBED_SUBTASK:
+                        marked = [] if marked is None or variant == "n" else as_list(marked, "marked_values")
+                        outcome += (None, *probe(verdict, answer, marked))
+                    elif subtask in _PRESENCE_SUBTASKS:
+                        outcome += (normalise(read_gold(answer).get("present")) == "true",)
+                outcomes[outcome] += 1
+            except (TypeError, ValueError) as error:
+                raise ValueError(f"reference {index}: {error}") from None
+            table = image if table is None else table
+            by_table[None if table is None else str(table), verdict.correct] += 1
+        self._outcomes.update(outcomes)
+        self._by_table.update(by_table)
+
+    def counts(self) -> list[Any]:
+        """The counts in a form that survives JSON, for `merge` in another process."""
+        return [list(self._outcomes.items()), list(self._by_table.items())]
+
+    def merge(self, counts: list[Any]) -> None:
+        for counter, items in zip((self._outcomes, self._by_table), counts, strict=True):
+            counter.update({tuple(key): count for key, count in items})
+
+    def scores(self) -> dict[str, float]:
+        if not self._outcomes:
+            raise ValueError("there are no predictions to score")
+        outcomes = [(_Outcome(*outcome), count) for outcome, count in self._outcomes.items()]
+        hits, rows = Counter[str](), Counter[str]()
+        for outcome, count in outcomes:
+            for name, hit in _shares(outcome):
+                hits[name] += hit * count
+                rows[name] += count
+        rates = {name: hits[name] / rows[name] for name in sorted(rows)}
+        scores = {
+            name: rates.pop(name) for name in ("exact_match", "exact_match_lenient", "format_error_rate")
+        }
+        scores["n"] = len(self)
+        if any(outcome.from_row for outcome, _ in outcomes):
+            scores["ci_low"], scores["ci_high"] = rate_interval(self._clusters())
+        return scores | rates | _balanced(outcomes) | _failures(outcomes)
+
+    def _clusters(self) -> list[tuple[int, int]]:
+        counts = self._by_table
+        tables = {table for table, _ in counts} - {None}
+        clusters = [(counts[table, True], counts[table, True] + counts[table, False]) for table in tables]
+        # A question that names no table is a cluster of its own.
+        return clusters + [(1, 1)] * counts[None, True] + [(0, 1)] * counts[None, False]
+
+
+def score(predictions: Iterable[object], references: Any) -> dict[str, float]:
+    """Score raw model outputs against `answer` strings, dataset rows, a batch of them, or a dataset."""
+    tally = Tally()
+    tally.add(predictions, references)
+    return tally.scores()
+
+
+def _shares(outcome: _Outcome) -> Iterator[tuple[str, bool]]:
+    """Each rate that this row is a part of, and whether it counts towards it."""
+    correct = outcome.reason == "correct"
+    yield "exact_match", correct
+    yield "exact_match_lenient", outcome.lenient
+    yield "format_error_rate", outcome.reason in FORMAT_ERRORS
+    for field in ("family", "subtask", "markup"):
+        if (name := getattr(outcome, field)) is not None:
+            yield f"{field}/{name}", correct
+    if outcome.markup not in (None, "none"):
+        yield "markup_dependent", correct
+    if outcome.variant in VARIANTS and outcome.subtask is not None:
+        yield f"subtask/{outcome.subtask}/{outcome.variant}", correct
+    if outcome.value_correct is not None:
+        yield f"value_correct/{outcome.variant}", outcome.value_correct
+        yield f"marker_hit/{outcome.variant}", bool(outcome.marker_hit)
+
+
+def _balanced(outcomes: list[tuple[_Outcome, int]]) -> dict[str, float]:
+    """The mean of the accuracies on the questions whose answer is yes and on those whose answer is no."""
+    hits, rows = Counter[tuple[Any, bool]](), Counter[tuple[Any, bool]]()
+    for outcome, count in outcomes:
+        if outcome.gold_present is not None:
+            hits[outcome.subtask, outcome.gold_present] += count * (outcome.reason == "correct")
+            rows[outcome.subtask, outcome.gold_present] += count
+    accuracies = defaultdict(list)
+    for side in sorted(rows):
+        accuracies[f"balanced/{side[0]}"].append(hits[side] / rows[side])
+    return {name: fmean(sides) for name, sides in accuracies.items()}
+
+
+def _failures(outcomes: list[tuple[_Outcome, int]]) -> dict[str, float]:
+    kinds = Counter[str | None]()
+    for outcome, count in outcomes:
+        if outcome.value_correct is not None:
+            kinds[outcome.failure] += count
+    if not kinds:
+        return {}
+    failed = kinds.total() - kinds[None]
+    return {f"failure/{kind}": kinds[kind] / failed if failed else 0.0 for kind in FAILURE_KINDS}
