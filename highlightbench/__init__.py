@@ -6,8 +6,10 @@ from typing import Any
 # Each public name is imported on first use, so that `import highlightbench` costs nothing.
 _HOMES = {
     "InputError": "errors",
+    "evaluate_model": "run.vlm.in_memory",
     "judge": "scoring",
     "score": "scoring",
+    "generate": "build.synthetic.stream",
     "load_dataset": "loading",
 }
 __all__ = sorted(_HOMES)

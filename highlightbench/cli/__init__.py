@@ -14,7 +14,7 @@ from ..errors import InputError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_COMMANDS: list[str] = []
+_COMMANDS: list[str] = ["run", "build"]
 
 
 def positive_int(text: str) -> int:

@@ -1,0 +1,83 @@
+"""What the runner asks of a model: answers to groups of questions that share an image."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from PIL import Image
+
+from ..errors import InputError
+
+REASONING_TOKEN_CAP = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Prompts by id, and the image that they share, which is opened only when needed. No gold is here."""
+
+    prompts: Mapping[str, str]
+    load_image: Callable[[], Image.Image] | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`finish_reason` is `length` at the token cap. `details` is JSON that is stored with the prediction."""
+
+    id: str
+    prediction: str
+    finish_reason: str = "stop"
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """Greedy at temperature 0. With no `max_new_tokens`, the cap follows from the model and the data."""
+
+    max_new_tokens: int | None = None
+    temperature: float = 0.0
+    top_p: float = 1.0
+    seed: int = 0
+    longest_answer: int = 0
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.temperature <= 100 and 0 < self.top_p <= 1):
+            raise InputError("the temperature runs from 0 to 100, and top-p from above 0 to 1")
+        if self.max_new_tokens is not None and self.max_new_tokens < 1:
+            raise InputError(f"max_new_tokens must be 1 or more, not {self.max_new_tokens}")
+
+    def settings(self, may_reason: bool) -> dict[str, Any]:
+        # A token is at least a byte, and the factor leaves room for indentation and a fence.
+        cap = self.max_new_tokens or max(REASONING_TOKEN_CAP if may_reason else 256, 2 * self.longest_answer)
+        if not self.temperature:
+            return {"max_new_tokens": cap, "decoding": "greedy"}
+        sampling = {"temperature": self.temperature, "top_p": self.top_p, "seed": self.seed}
+        return {"max_new_tokens": cap, "decoding": "sampling", **sampling}
+
+
+class Backend(ABC):
+    """A model. Making one is cheap, so that a refused or finished run loads no weights."""
+
+    def __init__(self, kind: str, model: str, settings: Mapping[str, Any]) -> None:
+        self.kind = kind
+        self.model = model
+        # JSON for all else that can change an answer. A run resumes only while it stays the same.
+        self.settings = dict(settings)
+        # JSON for how the answers were computed. It is recorded, and may differ when a run resumes.
+        self.notes: dict[str, Any] = {}
+
+    @abstractmethod
+    def answer(self, groups: Sequence[Group]) -> Iterator[Answer]:
+        """Each answer as soon as it is known, in any order. A failure raises, and is never an answer."""
+
+    def extra_scores(self, rows: Sequence[Mapping[str, Any]], answers: Sequence[Answer]) -> dict[str, float]:
+        """Scores of this back end's own, from the gold rows and their answers, once all are in."""
+        return {}
+
+
+def unanswered(groups: Iterable[Group], answered: Container[str]) -> list[Group]:
+    left = (
+        replace(group, prompts={id: prompt for id, prompt in group.prompts.items() if id not in answered})
+        for group in groups
+    )
+    return [group for group in left if group.prompts]

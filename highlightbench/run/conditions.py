@@ -1,0 +1,85 @@
+"""What a model is shown with a question: the image, the gold table as text, or nothing."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from PIL import Image
+
+from ..errors import InputError
+from ..images import open_image
+from ..table.docgraph import Cell, Docgraph
+from .backend import Group
+
+CONDITIONS = ("image", "text", "blind")
+
+_TEXT_LEGEND = (
+    "Here is a table as text, one row a line, with | between cells. Notes in {braces} say how the cell "
+    "before them is printed (highlight, underline, bold, coloured text, arrow) and are not part of its "
+    "value. A merged cell is written once, and {merged} stands for its other positions."
+)
+
+
+def make_groups(rows: Sequence[Mapping[str, Any]], condition: str, max_pixels: int | None) -> list[Group]:
+    """The rows' prompts, gathered by the content of their image, wherever the rows stand."""
+    if condition not in CONDITIONS:
+        raise InputError(f"the condition is one of {', '.join(CONDITIONS)}, not {condition!r}")
+    shown = "docgraph" if condition == "text" else "image"
+    questions: dict[Any, dict[str, str]] = defaultdict(dict)
+    for row in rows:
+        if not row.get(shown):
+            raise InputError(f"the {condition} condition needs a {shown}, which row {row['id']} lacks")
+        questions[row[shown]][row["id"]] = row["question"]
+    if condition == "blind":
+        return [Group(asked) for asked in questions.values()]
+    if condition == "image":
+        return [Group(asked, partial(_load, image, max_pixels)) for image, asked in questions.items()]
+    groups = []
+    for docgraph, asked in questions.items():
+        table = table_as_text(Docgraph.from_json(docgraph))
+        groups.append(Group({id: f"{table}\n\n{question}" for id, question in asked.items()}))
+    return groups
+
+
+def table_as_text(graph: Docgraph) -> str:
+    lines = [
+        "| " + " | ".join(_cell_text(graph, row, column) for column in range(graph.column_count)) + " |"
+        for row in range(graph.row_count)
+    ]
+    if graph.header_rows:
+        lines.insert(graph.header_rows, "|" + " --- |" * graph.column_count)
+    labels = f"Columns of row labels, on the left: {graph.label_columns}."
+    return "\n".join([f"{_TEXT_LEGEND} {labels}", "", *lines])
+
+
+def _cell_text(graph: Docgraph, row: int, column: int) -> str:
+    cell = graph.at(row, column)
+    if (cell.row, cell.column) != (row, column):
+        return "{merged}"
+    text = " ".join(cell.text.split()).replace("|", "\\|")
+    notes = _notes(cell)
+    return f"{text} {{{', '.join(notes)}}}".lstrip() if notes else text
+
+
+def _notes(cell: Cell) -> list[str]:
+    notes = {
+        f"{cell.highlight} highlight": cell.highlight,
+        "underline": cell.underline,
+        "bold": cell.bold,
+        f"{cell.color} text": cell.color,
+        f"{cell.arrow} arrow": cell.arrow,
+        f"spans {cell.row_span} rows": cell.row_span > 1,
+        f"spans {cell.column_span} columns": cell.column_span > 1,
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def _load(file: bytes, max_pixels: int | None) -> Image.Image:
+    image = open_image(file)
+    if max_pixels is None or image.width * image.height <= max_pixels:
+        return image
+    scale = math.sqrt(max_pixels / (image.width * image.height))
+    size = max(1, int(image.width * scale)), max(1, int(image.height * scale))
+    return image.resize(size, Image.Resampling.LANCZOS)

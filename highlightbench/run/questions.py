@@ -1,0 +1,79 @@
+"""The rows that a run answers, with a fingerprint of the data that they came from."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from ..errors import InputError
+
+CONFIGS = ("synthetic", "counterfactual", "real")
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Questions:
+    """`rows` have the dataset's columns. A row's `image` is a file's bytes, for `images.open_image`."""
+
+    config: str
+    split: str
+    limit: int | None
+    rows: list[Row]
+    # These two cover the whole split, so that they do not depend on the limit.
+    fingerprint: str
+    longest_answer: int
+
+
+def load_questions(config: str = "synthetic", split: str = "test", limit: int | None = None) -> Questions:
+    """The first `limit` rows of one of the benchmark's configs, or of the user's own set in a folder."""
+    if limit is not None and limit < 1:
+        raise InputError(f"the limit must be 1 or more, not {limit}")
+    if config in CONFIGS:
+        return _gather(_benchmark_rows(config, split), config, split, limit)
+    if not Path(config).is_dir():
+        raise InputError(f"{config} is neither a folder nor one of the configs {', '.join(CONFIGS)}")
+    from .own_set import read_own_set
+
+    folder = Path(config).resolve()
+    return _gather(read_own_set(folder, split), str(folder), split, limit)
+
+
+def fingerprint(value: object) -> str:
+    return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True, default=str).encode())
+
+
+def _benchmark_rows(config: str, split: str) -> Iterator[Row]:
+    from ..loading import load_dataset
+
+    for batch in load_dataset(config, split=split).with_format("arrow").iter(100):
+        for row in batch.to_pylist():
+            yield row | {"image": row["image"]["bytes"]}
+
+
+def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str, limit: int | None) -> Questions:
+    rows: list[Row] = []
+    images: dict[str, bytes] = {}
+    ids: set[str] = set()
+    digest = xxhash.xxh3_64()
+    longest = 0
+    for number, given in enumerate(source):
+        image_id = xxhash.xxh3_128_hexdigest(given["image"])
+        row = dict(given)
+        row["id"] = str(number if row.get("id") is None else row["id"])
+        if row["id"] in ids:
+            raise InputError(f"two rows of {config} have the id {row['id']!r}")
+        ids.add(row["id"])
+        for part in (row["id"], image_id, row["question"], row["answer"]):
+            digest.update(f"{len(part)}:{part}".encode(errors="surrogatepass"))
+        longest = max(longest, len(row["answer"].encode(errors="surrogatepass")))
+        if limit is None or number < limit:
+            row["image"] = images.setdefault(image_id, given["image"])
+            for name in ("image_id", "table_id"):
+                row[name] = str(row.get(name) or row.get("image_id") or image_id)
+            rows.append(row)
+    if not rows:
+        raise InputError(f"the {split} split of {config} has no rows")
+    return Questions(config, split, limit, rows, digest.hexdigest(), longest)

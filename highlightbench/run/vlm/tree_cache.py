@@ -1,0 +1,149 @@
+"""Attention for many questions that branch off their image's prefix, which is stored only once.
+
+The model sees all new tokens of all questions as one unpadded sequence. This cache has a row for each image:
+its prefix, then its questions' tokens in the order in which they came. Each slot records its owner, and a
+token attends to the prefix and to its own question's earlier slots.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch.nn.functional import pad, scaled_dot_product_attention
+from transformers import AttentionInterface
+
+_PREFIX, _NOBODY = -1, -2
+_ALIGNMENT = 16  # GPU kernels copy a mask whose width is not a multiple of this.
+_IMPLEMENTATION = "highlightbench_tree"
+
+
+class TreeCache:
+    def __init__(self, prefix_lengths: Sequence[int], room: int) -> None:
+        """`room` is a guess at the slots that a row will need after its prefix."""
+        self._filled = list(prefix_lengths)
+        slots = torch.arange(_aligned(max(prefix_lengths) + room))
+        self._owners = torch.where(slots < torch.tensor(prefix_lengths)[:, None], _PREFIX, _NOBODY)
+        self._row_of = {image: image for image in range(len(prefix_lengths))}
+        # For each layer, keys and values of the shape (image, head, slot, channel).
+        self._layers: list[list[torch.Tensor]] = []
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return self._layers[0][1].dtype
+
+    def store_prefixes(self, first_image: int, layers: Sequence[Any]) -> None:
+        rows, slots = self._owners.shape
+        self._layers = self._layers or [
+            [new.new_zeros(rows, new.shape[1], slots, new.shape[3]) for new in (layer.keys, layer.values)]
+            for layer in layers
+        ]
+        for stores, layer in zip(self._layers, layers, strict=True):
+            for store, new in zip(stores, (layer.keys, layer.values), strict=True):
+                store[first_image : first_image + len(new), :, : new.shape[2]] = new
+
+    def begin_step(self, runs: Sequence[tuple[int, int, int]]) -> None:
+        """Gives slots to the model's next input, which is runs of tokens: (image, question, length)."""
+        images = {image for image, _, _ in runs}
+        if len(images) <= len(self._row_of) // 2:
+            self._keep_only(sorted(images))
+        starts = list(self._filled)
+        places = []
+        for image, question, length in runs:
+            row = self._row_of[image]
+            places += [(row, self._filled[row] + i, question) for i in range(length)]
+            self._filled[row] += length
+        width = _aligned(max(self._filled))
+        if width > self._owners.shape[1]:
+            self._widen(_aligned(width // 4) + width - self._owners.shape[1])
+        rows, slots, questions = torch.tensor(places).T
+        self._owners[rows, slots] = questions
+        self._places = torch.stack([rows, slots, slots - torch.tensor(starts)[rows], questions])
+        self._width, self._height = width, int(self._places[2].max()) + 1
+        self._on_device: dict[Any, tuple[torch.Tensor, ...]] = {}
+
+    def forget(self, start: int, stop: int) -> None:
+        """Takes back these tokens of the last input."""
+        self._owners[self._places[0, start:stop], self._places[1, start:stop]] = _NOBODY
+
+    def attend(
+        self, layer: int, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float | None
+    ) -> torch.Tensor:
+        keys, values = self._layers[layer]
+        (images, key_heads), (_, heads, tokens, _) = keys.shape[:2], query.shape
+        # Query heads that share a key head become further queries of it, so no key is ever repeated.
+        sharing = heads // key_heads
+        rows, slots, turns, mask = self._layout(query, sharing)
+        keys[rows, :, slots] = key[0].transpose(0, 1).to(keys.dtype)
+        values[rows, :, slots] = value[0].transpose(0, 1).to(values.dtype)
+        queries = query.new_zeros(images, heads, self._height, query.shape[3])
+        queries[rows, :, turns] = query[0].transpose(0, 1)
+        attended = scaled_dot_product_attention(
+            queries.view(images, key_heads, sharing * self._height, -1),
+            keys[:, :, : self._width],
+            values[:, :, : self._width],
+            attn_mask=mask,
+            scale=scale,
+        )
+        attended = attended.unflatten(2, (sharing, self._height))[rows, :, :, turns]
+        return attended.reshape(1, tokens, heads, -1)
+
+    def _layout(self, query: torch.Tensor, sharing: int) -> tuple[torch.Tensor, ...]:
+        """Each token's row, slot and turn among its row's queries, and the mask: made once a device."""
+        if (key := (query.device, sharing)) not in self._on_device:
+            rows, slots, turns, questions = self._places.to(query.device)
+            owners = self._owners[:, None, : self._width].to(query.device)
+            askers = owners.new_full((len(owners), self._height, 1), _PREFIX)
+            reach = torch.zeros_like(askers)
+            askers[rows, turns, 0], reach[rows, turns, 0] = questions, slots
+            earlier = torch.arange(self._width, device=query.device) <= reach
+            visible = (owners == _PREFIX) | ((owners == askers) & earlier)
+            mask = query.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
+            self._on_device[key] = rows, slots, turns, mask.repeat(1, sharing, 1)[:, None]
+        return self._on_device[key]
+
+    def _keep_only(self, images: list[int]) -> None:
+        rows = [self._row_of[image] for image in images]
+        self._row_of = {image: row for row, image in enumerate(images)}
+        self._filled = [self._filled[row] for row in rows]
+        self._owners = self._owners[rows]
+        for stores in self._layers:
+            stores[:] = [store[rows] for store in stores]
+
+    def _widen(self, slots: int) -> None:
+        self._owners = pad(self._owners, (0, slots), value=_NOBODY)
+        for stores in self._layers:
+            stores[:] = [pad(store, (0, 0, 0, slots)) for store in stores]
+
+
+@contextmanager
+def tree_attention(decoder: Any) -> Iterator[None]:
+    """While it lasts, the decoder attends through the `tree_cache` that the model is called with."""
+    own, decoder.config._attn_implementation = decoder.config._attn_implementation, _IMPLEMENTATION
+    try:
+        yield
+    finally:
+        decoder.config._attn_implementation = own
+
+
+def _attention(
+    module: Any,
+    query: Any,
+    key: Any,
+    value: Any,
+    attention_mask: Any,
+    *,
+    tree_cache: TreeCache,
+    **options: Any,
+) -> tuple[torch.Tensor, None]:
+    for name in ("sliding_window", "softcap", "s_aux", "position_bias"):
+        if options.get(name) is not None:
+            raise NotImplementedError(f"its attention uses {name}")
+    return tree_cache.attend(module.layer_idx, query, key, value, options.get("scaling")), None
+
+
+def _aligned(slots: int) -> int:
+    return -(-slots // _ALIGNMENT) * _ALIGNMENT
+
+
+AttentionInterface.register(_IMPLEMENTATION, _attention)
