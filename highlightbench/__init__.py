@@ -11,6 +11,7 @@ _HOMES = {
     "score": "scoring",
     "generate": "build.synthetic.stream",
     "load_dataset": "loading",
+    "load_metric": "metric",
 }
 __all__ = sorted(_HOMES)
 
