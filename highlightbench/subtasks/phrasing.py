@@ -175,8 +175,8 @@ def _notes(subtask: Subtask, slots: Slots, graph: Docgraph, striped: bool) -> It
         yield subtask.note
     if slots.order == "best":
         yield "The arrow in the header shows which direction is better."
-    if striped and any(mark.test == "highlight" for mark in slots.marks):
-        yield "Alternating row stripes are not highlights."
+    if any(mark.test == "highlight" for mark in slots.marks):
+        yield "A highlight is a colored or gray background" + ", other than the row stripes" * striped + "."
     if subtask.family == "aggregation_comparison" and any("±" in cell.text for cell in graph.data_cells):
         yield "Ignore any ± part."
     if graph.label_columns > 1 and not (slots.rows and slots.column and len(readings) == 1):

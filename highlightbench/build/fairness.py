@@ -1,0 +1,154 @@
+"""Decides whether a question has exactly one right answer that a careful person can read off the image."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ..scoring import normalise
+from ..table import (
+    MARKUPS,
+    Cell,
+    Docgraph,
+    Execution,
+    Filter,
+    Move,
+    Plan,
+    Ref,
+    Select,
+    Unanswerable,
+    execute,
+    has_markup,
+)
+
+_MOST_PLACEMENTS = 30
+_SOME_SHADE = {"highlight": "yellow", "color": "red", "arrow": "up"}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A table, and what its picture shows that a docgraph cannot say.
+
+    `doubts` maps a cell's (row, column) to what is unclear to the eye there: a markup's name (is the
+    cell marked so?), `shade` (what is its colour called?), `text`, or `spelling` (a label that a
+    question can name, but that has no one spelling as an answer).
+    """
+
+    graph: Docgraph
+    striped: bool = False
+    doubts: Mapping[tuple[int, int], frozenset[str]] = field(default_factory=dict)
+
+    def doubted(self, cells: Iterable[Cell], aspects: Iterable[str]) -> bool:
+        aspects = set(aspects)
+        return any(aspects & self.doubts.get((cell.row, cell.column), frozenset()) for cell in cells)
+
+    def is_clear_label(self, noun: str, label: Ref, aspects: Iterable[str]) -> bool:
+        """Whether a row's or column's label is undoubted, and unlike any other once normalised by the scorer."""
+        key = normalise(label)
+        namesakes = self._label_cells[noun].get(key, [])
+        return key is not None and len(namesakes) == 1 and not self.doubted(namesakes[0], aspects)
+
+    @cached_property
+    def _label_cells(self) -> dict[str, dict[object, list[list[Cell]]]]:
+        graph = self.graph
+        found: dict[str, dict[object, list[list[Cell]]]] = {"row": {}, "column": {}}
+        for row, label in graph.row_labels.items():
+            heading = [
+                cell for start, cell in graph.sections.items() if start < row and graph.sections_in_labels
+            ]
+            found["row"].setdefault(normalise(label), []).append(heading[-1:] + graph.label_cells(row))
+        for column, label in graph.column_labels.items():
+            found["column"].setdefault(normalise(label), []).append(graph.header_cells(column))
+        return found
+
+
+def fair_answer(plan: Plan, scene: Scene) -> Execution:
+    """The plan's outcome, or `Unanswerable` with the reason why the question may not be asked."""
+    execution = execute(plan, scene.graph)
+    if objection := next(_objections(plan, execution, scene), None):
+        raise Unanswerable(objection)
+    return execution
+
+
+def _objections(plan: Plan, execution: Execution, scene: Scene) -> Iterator[str]:
+    yield from execution.caveats
+    graph, scope = scene.graph, execution.trace[0].cells
+    select = plan.steps[0]
+    assert isinstance(select, Select)
+    marks = [step for step in plan.steps if isinstance(step, Filter) and step.test in MARKUPS]
+
+    reached = [step.column for step in plan.steps if isinstance(step, Move) and step.column is not None]
+    for noun, named in (("row", select.rows), ("column", (*select.columns, *reached))):
+        if not all(scene.is_clear_label(noun, label, ["text"]) for label in named) or not all(
+            scene.is_clear_label(noun, label, ["text", "spelling"])
+            for label in _answered(plan, execution, noun)
+        ):
+            yield f"a {noun}'s label is empty, unclear or the same as another"
+    if select.group and not _is_one_clear_group(select.group, scene):
+        yield "the row group is unclear"
+
+    aspects = [mark.test for mark in marks] + [
+        "shade" for mark in marks if mark.argument and mark.test != "arrow"
+    ]
+    compared = [cell for result in execution.trace if result.step.op != "select" for cell in result.cells]
+    if scene.doubted(scope, aspects) or scene.doubted(
+        [*execution.evidence, *(compared if marks else scope)], ["text"]
+    ):
+        yield "a cell that matters is unclear to the eye"
+    if any(cell.missing and all(has_markup(cell, mark) for mark in marks) for cell in scope if marks):
+        yield "a marked cell has no value"
+    if select.region == "label" and (
+        graph.label_columns != 1
+        or any(has_markup(c, mark) for c in graph.sections.values() for mark in marks)
+    ):
+        yield "it is unclear which cells count as row labels"
+    if "values" in plan.answer.values() and scene.doubted(execution.evidence, ["spelling"]):
+        yield "a listed label has no one spelling"
+    if "arrow" in plan.markups and select.region == "data":
+        headers = [cell for column in {cell.column for cell in scope} for cell in graph.header_cells(column)]
+        if scene.doubted(headers, ["arrow"]):
+            yield "a header's arrow is unclear"
+
+    if marks and [] in execution.answer.values():
+        yield "nothing has the markup"
+    for mark in marks:
+        if all(
+            _answer_on(other, plan) in (None, execution.answer) for other in _placements(mark, scope, graph)
+        ):
+            yield f"the answer is the same wherever the {mark.test} is"
+
+
+def _answered(plan: Plan, execution: Execution, noun: str) -> Iterator[str]:
+    for key, reading in plan.answer.items():
+        if reading in (noun, f"{noun}s"):
+            found = execution.answer[key]
+            yield from found if isinstance(found, list) else [found]
+
+
+def _is_one_clear_group(name: str, scene: Scene) -> bool:
+    graph = scene.graph
+    headings = [*graph.sections.values(), *graph.block(graph.data_rows, range(graph.label_columns))]
+    namesakes = [cell for cell in headings if normalise(cell.text) == normalise(name)]
+    return len(namesakes) == 1 and not scene.doubted(namesakes, ["text"])
+
+
+def _placements(mark: Filter, scope: tuple[Cell, ...], graph: Docgraph) -> Iterator[Docgraph]:
+    """The table with the markup removed from a cell in scope, moved to another, or added."""
+    off = {mark.test: None if mark.test in _SOME_SHADE else False}
+    on = {mark.test: mark.argument or _SOME_SHADE.get(mark.test, True)}
+    marked = [cell for cell in scope if has_markup(cell, mark)]
+    plain = [cell for cell in scope if cell not in marked and not cell.missing]
+    # Big numbers first, since they are the likeliest to change a maximum.
+    plain.sort(key=lambda cell: -(cell.number or 0))
+    changes = [{cell: off} for cell in marked[:1]]
+    changes += [{cell: on} | {old: off for old in marked[:1]} for cell in plain[:_MOST_PLACEMENTS]]
+    changes += [{cell: off} for cell in marked[1:_MOST_PLACEMENTS]]
+    for change in changes:
+        changed = {(cell.row, cell.column): replace(cell, **markup) for cell, markup in change.items()}  # type: ignore[arg-type]
+        yield replace(graph, cells=tuple(changed.get((cell.row, cell.column), cell) for cell in graph.cells))
+
+
+def _answer_on(graph: Docgraph, plan: Plan) -> dict | None:
+    try:
+        return execute(plan, graph).answer
+    except Unanswerable:
+        return None

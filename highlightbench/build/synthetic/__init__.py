@@ -1,0 +1,1 @@
+"""Invented tables: the `synthetic` and `counterfactual` configs, and fresh rows for training."""

@@ -1,0 +1,43 @@
+"""Builds the `synthetic` and `counterfactual` configs."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from tqdm import trange
+
+from ..rows import Row, table_rows
+from ..store import png_bytes, write_config
+from .counterfactual import counterfactual_tables
+from .recipe import SEED, TABLES
+from .tables import SOURCE, Table, synthetic_table
+
+# 16 levels a channel: only the soft edges of glyphs change, and most images then fit a palette.
+_LEVELS = [17 * round(level / 17) for level in range(256)] * 3
+
+_MAKERS: dict[str, Callable[[str, int, int, set[str]], Iterable[Table]]] = {
+    "synthetic": lambda split, seed, index, asked: [synthetic_table(split, seed, index, asked)],
+    "counterfactual": lambda split, seed, index, asked: counterfactual_tables(seed, index, asked),
+}
+
+
+def build_config(
+    config: str, folder: Path, seed: int = SEED, tables: Mapping[str, int] | None = None
+) -> dict[str, dict[str, int]]:
+    """Write a config with so many `tables` a split, the released numbers by default. Returns its counts."""
+    return write_config(folder, config, config_rows(config, seed, tables))
+
+
+def config_rows(
+    config: str, seed: int = SEED, tables: Mapping[str, int] | None = None
+) -> dict[str, Iterator[Row]]:
+    """Each split's rows as they are stored. Read the splits in order: no question repeats an earlier one."""
+    asked: set[str] = set()
+
+    def rows(split: str, count: int) -> Iterator[Row]:
+        for index in trange(count, desc=f"{config} {split}", unit="table", disable=None):
+            for table in _MAKERS[config](split, seed, index, asked):
+                asked.update(question.signature for question in table.questions)
+                image = png_bytes(table.image.point(_LEVELS))
+                yield from table_rows(image, table.graph, table.questions, table.id, SOURCE, table.variant)
+
+    return {split: rows(split, count) for split, count in (tables or TABLES[config]).items()}

@@ -1,0 +1,62 @@
+"""The paper's controlled subset: one table and five questions, under seven placements of one markup."""
+
+from collections import Counter
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from random import Random
+
+from ...scoring import VARIANTS
+from ...subtasks import SUBTASKS, Slots
+from ...subtasks.draw import Draw
+from ...table import Cell, Docgraph, Filter, Unanswerable
+from ..fairness import Scene, fair_answer
+from ..pose import Question, word
+from .invent import Needs, invent_table
+from .palette import SHADES
+from .style import choose_style
+from .tables import Table
+from .typeset import typeset
+
+_PROBED_MARKUPS = ("highlight", "underline", "bold")
+
+
+def counterfactual_tables(seed: int, index: int, asked: Container[str] = ()) -> Iterator[Table]:
+    """The seven variants of the table at an index."""
+    rng = Random(f"counterfactual/{seed}/{index}")
+    while True:
+        graph = invent_table(rng, Needs(small=True))
+        try:
+            target, distractor, questions = _design(graph, rng)
+        except Unanswerable:
+            continue
+        if not any(question.signature in asked for question in questions):
+            break
+    style = choose_style(rng, graph, small=True)
+    markups = {
+        "H": {"highlight": rng.choice(sorted(SHADES["highlight"]))},
+        "U": {"underline": True},
+        "B": {"bold": True},
+    }
+    for variant in VARIANTS:
+        marked = {"c": target, "i": distractor}.get(variant[1:])
+        cells = tuple(replace(c, **markups[variant[0]]) if c is marked else c for c in graph.cells)  # type: ignore[arg-type]
+        image, drawn = typeset(replace(graph, cells=cells), style)
+        answered = [replace(q, answer=fair_answer(q.plan, Scene(drawn)).answer) for q in questions]
+        yield Table(f"counterfactual-{seed}-{index:04d}", image, drawn, answered, variant)
+
+
+def _design(graph: Docgraph, rng: Random) -> tuple[Cell, Cell, list[Question]]:
+    draw, scene = Draw(graph, rng), Scene(graph)
+    target, *others = sorted(
+        draw.column_cells(draw.column()), key=lambda cell: cell.number or 0, reverse=True
+    )
+    distractor = draw.pick(others)
+    # The probes tell from a predicted value alone which cell it came from.
+    uses = Counter(cell.number for cell in graph.data_cells)
+    if uses[target.number] > 1 or uses[distractor.number] > 1:
+        raise Unanswerable("a probed value occurs twice")
+    named = draw.name(target)
+    asks = [(f"{kind}_presence", replace(named, marks=(Filter(kind),))) for kind in _PROBED_MARKUPS]
+    asks.append(("cell_retrieval", named))
+    asks.append(("extremum_reasoning", Slots(column=named.column, order="largest")))
+    return target, distractor, [word(SUBTASKS[name], slots, scene, rng, test=True) for name, slots in asks]

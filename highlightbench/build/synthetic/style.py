@@ -1,0 +1,65 @@
+"""How an invented table looks: typeface, size, rules and fills."""
+
+from dataclasses import dataclass
+from random import Random
+
+from ...table import Docgraph
+from .palette import HEADER_TINTS, SHADES
+
+# The first three come with typst, the others with matplotlib.
+TYPEFACES = (
+    "New Computer Modern",
+    "Libertinus Serif",
+    "DejaVu Sans Mono",
+    "STIXGeneral",
+    "DejaVu Sans",
+    "DejaVu Serif",
+)
+_TYPEFACE_WEIGHTS = (5, 4, 1, 6, 4, 2)
+
+
+@dataclass(frozen=True)
+class Style:
+    """Lengths are in ems but for `size`, the pixels of an em: 10-point type is 16 at 115 dpi, 32 at 230."""
+
+    typeface: str
+    size: int
+    row_height: float
+    padding: float
+    margin: float
+    rules: str  # `booktabs`, `partial`, `horizontal` or `grid`
+    align: str
+    small_spreads: bool
+    centered_sections: bool
+    header_tint: str | None
+    striped: bool
+    # The exact colour for each colour name of each markup.
+    shades: dict[str, dict[str, str]]
+
+
+def choose_style(rng: Random, graph: Docgraph, small: bool = False) -> Style:
+    typeface = rng.choices(TYPEFACES, _TYPEFACE_WEIGHTS)[0]
+    largest = 24 if small or len(graph.cells) > 150 else 32
+    # DejaVu is about a sixth larger than the others at one size.
+    size = round(rng.randint(17, largest) * (0.86 if "DejaVu" in typeface else 1))
+    gray = any(cell.highlight == "gray" for cell in graph.cells)
+    plain = small or gray
+    shades = {kind: {name: rng.choice(options) for name, options in SHADES[kind].items()} for kind in SHADES}
+    if any(cell.highlight and cell.color for cell in graph.cells):
+        shades["highlight"] = {name: options[0] for name, options in SHADES["highlight"].items()}
+    return Style(
+        typeface=typeface,
+        size=size,
+        row_height=rng.uniform(1.45, 1.85),
+        padding=rng.uniform(0.5, 0.95),
+        margin=rng.uniform(0.4, 1.2),
+        rules=rng.choice(
+            ["booktabs", "booktabs", "booktabs", "partial", "partial", "horizontal", "grid", "grid"]
+        ),
+        align=rng.choice(["center", "center", "right"]),
+        small_spreads=rng.random() < 0.35 and size >= 21,
+        centered_sections=rng.random() < 0.4,
+        header_tint=rng.choice(HEADER_TINTS) if not plain and rng.random() < 0.14 else None,
+        striped=not plain and not graph.groups and rng.random() < 0.18,
+        shades=shades,
+    )

@@ -1,0 +1,60 @@
+"""One synthetic table with its questions, made from nothing but its name."""
+
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from itertools import count
+from random import Random
+
+from PIL import Image
+
+from ...table import Docgraph, Unanswerable
+from ..fairness import Scene
+from ..pose import Question, pose
+from .invent import invent_table
+from .orders import deal, needs_of, plan_orders
+from .staging import stage
+from .style import choose_style
+from .typeset import typeset
+
+SOURCE = "synthetic"
+
+# Orders get this many tables to fit on, so that hard ones are not quietly dropped for easy ones.
+_TABLES_PER_PLAN = 8
+_BOLD_HEADER_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class Table:
+    id: str
+    image: Image.Image
+    graph: Docgraph
+    questions: list[Question]
+    variant: str = "original"
+
+
+def synthetic_table(split: str, seed: int, index: int, asked: Container[str] = ()) -> Table:
+    """The table at an index of a split. None of its questions has a signature among those `asked`.
+
+    `Random` hashes a string seed, so no two splits or seeds share a table.
+    """
+    stream = f"{split}-{seed}"
+    rng = Random(f"synthetic/{stream}/{index}")
+    dealt = deal(stream, index)
+    for attempt in count():
+        if attempt % _TABLES_PER_PLAN == 0:
+            orders = plan_orders(rng, dealt)
+        try:
+            graph, requests = stage(invent_table(rng, needs_of(orders)), orders, rng)
+        except Unanswerable:
+            continue
+        if rng.random() < _BOLD_HEADER_SHARE:
+            cells = tuple(
+                replace(cell, bold=True) if cell.row < graph.header_rows else cell for cell in graph.cells
+            )
+            graph = replace(graph, cells=cells)
+        style = choose_style(rng, graph)
+        scene = Scene(graph, style.striped)
+        questions = [q for request in requests if (q := pose(request, scene, rng, split == "test", asked))]
+        if len(questions) == len(requests):
+            break
+    return Table(f"synthetic-{stream}-{index:04d}", *typeset(graph, style), questions)
