@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from ..scoring import normalise
 from ..table import (
@@ -42,7 +43,7 @@ class Scene:
         return any(aspects & self.doubts.get((cell.row, cell.column), frozenset()) for cell in cells)
 
     def is_clear_label(self, noun: str, label: Ref, aspects: Iterable[str]) -> bool:
-        """Whether a row's or column's label is undoubted, and unlike any other once normalised by the scorer."""
+        """Whether a row's or column's label is undoubted, and like no other once normalised."""
         key = normalise(label)
         namesakes = self._label_cells[noun].get(key, [])
         return key is not None and len(namesakes) == 1 and not self.doubted(namesakes[0], aspects)
@@ -108,6 +109,8 @@ def _objections(plan: Plan, execution: Execution, scene: Scene) -> Iterator[str]
         if scene.doubted(headers, ["arrow"]):
             yield "a header's arrow is unclear"
 
+    if "value" in plan.answer.values() and None in execution.answer.values():
+        yield "the cell asked for has no value"
     if marks and [] in execution.answer.values():
         yield "nothing has the markup"
     for mark in marks:
@@ -133,17 +136,17 @@ def _is_one_clear_group(name: str, scene: Scene) -> bool:
 
 def _placements(mark: Filter, scope: tuple[Cell, ...], graph: Docgraph) -> Iterator[Docgraph]:
     """The table with the markup removed from a cell in scope, moved to another, or added."""
-    off = {mark.test: None if mark.test in _SOME_SHADE else False}
-    on = {mark.test: mark.argument or _SOME_SHADE.get(mark.test, True)}
+    off: dict[str, Any] = {mark.test: None if mark.test in _SOME_SHADE else False}
+    on: dict[str, Any] = {mark.test: mark.argument or _SOME_SHADE.get(mark.test) or True}
     marked = [cell for cell in scope if has_markup(cell, mark)]
     plain = [cell for cell in scope if cell not in marked and not cell.missing]
     # Big numbers first, since they are the likeliest to change a maximum.
     plain.sort(key=lambda cell: -(cell.number or 0))
     changes = [{cell: off} for cell in marked[:1]]
-    changes += [{cell: on} | {old: off for old in marked[:1]} for cell in plain[:_MOST_PLACEMENTS]]
+    changes += [{cell: on} | dict.fromkeys(marked[:1], off) for cell in plain[:_MOST_PLACEMENTS]]
     changes += [{cell: off} for cell in marked[1:_MOST_PLACEMENTS]]
     for change in changes:
-        changed = {(cell.row, cell.column): replace(cell, **markup) for cell, markup in change.items()}  # type: ignore[arg-type]
+        changed = {(cell.row, cell.column): replace(cell, **markup) for cell, markup in change.items()}
         yield replace(graph, cells=tuple(changed.get((cell.row, cell.column), cell) for cell in graph.cells))
 
 

@@ -1,6 +1,6 @@
 """Poses questions on a table, whether invented or published."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -32,8 +32,8 @@ class Question:
     text: str
     plan: Plan
     answer: dict[str, Any]
-    # Equal for two questions with the same wording about the same entities.
-    signature: str
+    # Two questions share one of these if their text is the same, or their wording and entities are.
+    signatures: tuple[str, str]
 
 
 def word(subtask: Subtask, slots: Slots, scene: Scene, rng: Random, test: bool) -> Question:
@@ -46,15 +46,14 @@ def word(subtask: Subtask, slots: Slots, scene: Scene, rng: Random, test: bool) 
     # A question that names no row, column or value is about the cells in its answer.
     names_entities = slots.rows or slots.column is not None or slots.number
     signature = f"{wording}|{plan.to_json()}|{'' if names_entities else answer}"
-    return Question(
-        subtask, phrase(subtask, wording, slots, scene.graph, rng, scene.striped), plan, answer, signature
-    )
+    text = phrase(subtask, wording, slots, scene.graph, rng, scene.striped)
+    return Question(subtask, text, plan, answer, (text, signature))
 
 
 def pose(
-    request: Request, scene: Scene, rng: Random, test: bool, asked: Container[str] = ()
+    request: Request, scene: Scene, rng: Random, test: bool, asked: Set[str] = frozenset()
 ) -> Question | None:
-    """A fair question whose signature is not among those `asked`, or None if none turns up."""
+    """A fair question that shares no signature with those `asked`, or None if none turns up."""
     subtask = SUBTASKS[request.subtask]
     draw = Draw(scene.graph, rng, request.hint, request.truth)
     for _ in range(_ATTEMPTS):
@@ -65,7 +64,7 @@ def pose(
         as_requested = all(
             question.answer[key] == request.truth for key in YES_NO_KEYS & question.answer.keys()
         )
-        if as_requested and question.signature not in asked:
+        if as_requested and asked.isdisjoint(question.signatures):
             return question
     return None
 

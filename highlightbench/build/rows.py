@@ -1,4 +1,4 @@
-"""The dataset's rows: how they are made from a table and its questions, and checked before they are stored."""
+"""The dataset's rows: made from a table and its questions, and checked before they are stored."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping

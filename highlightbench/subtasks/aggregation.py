@@ -194,7 +194,7 @@ SUBTASKS = (
         ),
         test_only_wordings=(
             "Draw up a leaderboard of {top} rows for {column}, with the {extreme} figure in first place.",
-            "Line the rows up by {column}, the {extreme} number at the front. Who takes the first {top} places?",
+            "Line the rows up by {column}, the {extreme} number in front. Who takes the first {top} places?",
         ),
     ),
 )

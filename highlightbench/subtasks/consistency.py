@@ -96,7 +96,7 @@ SUBTASKS = (
             "True or false: over all rows of {column}, the entry that is {marked} is the {extreme}.",
         ),
         test_only_wordings=(
-            "The authors meant the {extreme} number in all of {column} to be {marked}. Did they get it right?",
+            "The authors meant the {extreme} number in all of {column} to be {marked}. Were they right?",
             "Proofread {column}: is the figure that is {marked} in fact the {extreme} from top to bottom?",
         ),
     ),

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from ..table import Aggregate, Check, Filter, has_markup
+from ..table import Aggregate, Check, Filter, Unanswerable, has_markup
 from .draw import Draw
 from .slots import Slots
 from .subtask import Subtask
 
 FAMILY = "markup_grounding"
 
+_MOST_COLUMNS = 9
 # A tint on a header is seldom meant as a highlight, and bold is most headers' plain style.
 _HEADER_MARKUPS = ("arrow", "underline", "color")
 
@@ -19,6 +20,14 @@ def _marked_region(draw: Draw, other: str) -> Slots:
     cells = draw.region_cells(region)
     marks = draw.marks(cells, _HEADER_MARKUPS) if region == "header" else draw.marks(cells)
     return Slots(region=region, marks=marks)
+
+
+def _propose_columns(draw: Draw) -> Slots:
+    slots = _marked_region(draw, "header")
+    columns = {cell.column for cell in draw.marked(draw.region_cells(slots.region), slots.marks)}
+    if len(columns) > _MOST_COLUMNS:
+        raise Unanswerable("the list would be too long")
+    return slots
 
 
 def _propose_presence(kind: str, draw: Draw) -> Slots:
@@ -100,7 +109,7 @@ SUBTASKS = (
         keys={"columns": "columns"},
         needs=("marks",),
         steps=Slots.scope,
-        propose=lambda draw: _marked_region(draw, "header"),
+        propose=_propose_columns,
         wordings=(
             "Which columns have a {unit} that is {marked}?",
             "List every column with at least one {unit} that is {marked}.",

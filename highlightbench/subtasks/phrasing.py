@@ -160,7 +160,7 @@ class Phrases:
 
 
 def phrase(subtask: Subtask, wording: str, slots: Slots, graph: Docgraph, rng: Random, striped: bool) -> str:
-    """The whole prompt: the question, the conventions that its answer rests on, and the keys to reply with."""
+    """The whole prompt: the question, the conventions that its answer rests on, and the keys."""
     question = wording.format_map(Phrases(slots, graph, rng))
     notes = " ".join(_notes(subtask, slots, graph, striped))
     placeholders = _PLACEHOLDERS | ({"values": "[<label>, ...]"} if slots.region == "label" else {})

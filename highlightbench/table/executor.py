@@ -108,7 +108,7 @@ class _Machine:
 
     def filter(self, step: Filter) -> None:
         if step.test in COMPARISONS:
-            threshold = leading_number(step.argument or "")
+            threshold = leading_number(step.argument or "") or 0
             compare = _COMPARE[step.test]
             self.cells = [
                 cell for cell, n in self._numbers(self.cells) if compare(n, threshold) != step.negate

@@ -1,9 +1,9 @@
-"""The DSL (the paper's c): a plan is a list of steps over a selection of cells, and what to read at the end."""
+"""The DSL (the paper's c): a plan is steps over a selection of cells, and what to read at the end."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from ..errors import InputError
 from .colors import COLOR_NAMES
@@ -132,7 +132,7 @@ class Aggregate:
 
 @dataclass(frozen=True)
 class Check:
-    """Set the result to whether `any` cell is selected, or the one cell is first in its column by an order."""
+    """Set the result to whether `any` cell is selected, or the one cell leads its column."""
 
     op: ClassVar = "check"
     test: str
@@ -143,7 +143,7 @@ class Check:
 
 Step = Select | Filter | Move | Rank | Aggregate | Check
 
-_OPERATORS = {operator.op: operator for operator in (Select, Filter, Move, Rank, Aggregate, Check)}
+_OPERATORS = {operator.op: operator for operator in get_args(Step)}
 
 
 def step_to_dict(step: Step) -> dict[str, Any]:

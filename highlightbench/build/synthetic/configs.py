@@ -36,7 +36,7 @@ def config_rows(
     def rows(split: str, count: int) -> Iterator[Row]:
         for index in trange(count, desc=f"{config} {split}", unit="table", disable=None):
             for table in _MAKERS[config](split, seed, index, asked):
-                asked.update(question.signature for question in table.questions)
+                asked.update(*(question.signatures for question in table.questions))
                 image = png_bytes(table.image.point(_LEVELS))
                 yield from table_rows(image, table.graph, table.questions, table.id, SOURCE, table.variant)
 

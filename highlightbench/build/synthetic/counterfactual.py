@@ -1,9 +1,10 @@
 """The paper's controlled subset: one table and five questions, under seven placements of one markup."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 from ...scoring import VARIANTS
 from ...subtasks import SUBTASKS, Slots
@@ -20,7 +21,7 @@ from .typeset import typeset
 _PROBED_MARKUPS = ("highlight", "underline", "bold")
 
 
-def counterfactual_tables(seed: int, index: int, asked: Container[str] = ()) -> Iterator[Table]:
+def counterfactual_tables(seed: int, index: int, asked: Set[str] = frozenset()) -> Iterator[Table]:
     """The seven variants of the table at an index."""
     rng = Random(f"counterfactual/{seed}/{index}")
     while True:
@@ -29,17 +30,17 @@ def counterfactual_tables(seed: int, index: int, asked: Container[str] = ()) -> 
             target, distractor, questions = _design(graph, rng)
         except Unanswerable:
             continue
-        if not any(question.signature in asked for question in questions):
+        if all(asked.isdisjoint(question.signatures) for question in questions):
             break
     style = choose_style(rng, graph, small=True)
-    markups = {
+    markups: dict[str, dict[str, Any]] = {
         "H": {"highlight": rng.choice(sorted(SHADES["highlight"]))},
         "U": {"underline": True},
         "B": {"bold": True},
     }
     for variant in VARIANTS:
         marked = {"c": target, "i": distractor}.get(variant[1:])
-        cells = tuple(replace(c, **markups[variant[0]]) if c is marked else c for c in graph.cells)  # type: ignore[arg-type]
+        cells = tuple(replace(c, **markups[variant[0]]) if c is marked else c for c in graph.cells)
         image, drawn = typeset(replace(graph, cells=cells), style)
         answered = [replace(q, answer=fair_answer(q.plan, Scene(drawn)).answer) for q in questions]
         yield Table(f"counterfactual-{seed}-{index:04d}", image, drawn, answered, variant)

@@ -48,9 +48,9 @@ DOMAINS = (
     Domain(
         _names("Method, Backbone, Model"),
         _names(
-            "ResNet-50, ResNet-101, ViT-B/16, ViT-L/14, Swin-T, Swin-B, DeiT-S, ConvNeXt-B, MAE, BEiT, DINOv2, "
-            "MoCo v3, SimCLR, BYOL, SwAV, EfficientNet-B4, RegNetY, MobileNetV3, CoAtNet, MaxViT, PVTv2, "
-            "DenseNet-121, EVA-02, FocalNet, Hiera, CaiT"
+            "ResNet-50, ResNet-101, ViT-B/16, ViT-L/14, Swin-T, Swin-B, DeiT-S, ConvNeXt-B, MAE, BEiT, "
+            "DINOv2, MoCo v3, SimCLR, BYOL, SwAV, EfficientNet-B4, RegNetY, MobileNetV3, CoAtNet, "
+            "MaxViT, PVTv2, DenseNet-121, EVA-02, FocalNet, Hiera, CaiT"
         ),
         "Training",
         _names("Supervised, Self-supervised, Distilled, Semi-supervised, From scratch"),
@@ -71,9 +71,9 @@ DOMAINS = (
     Domain(
         _names("Method, Detector"),
         _names(
-            "Faster R-CNN, Mask R-CNN, RetinaNet, FCOS, DETR, Deformable DETR, DINO, YOLOv8, YOLOX, CenterNet, "
-            "ATSS, Sparse R-CNN, Cascade R-CNN, Mask2Former, SOLOv2, DeepLabv3+, SegFormer, UPerNet, RT-DETR, "
-            "GFL, TOOD, QueryInst, PointRend, OneFormer"
+            "Faster R-CNN, Mask R-CNN, RetinaNet, FCOS, DETR, Deformable DETR, DINO, YOLOv8, YOLOX, "
+            "CenterNet, ATSS, Sparse R-CNN, Cascade R-CNN, Mask2Former, SOLOv2, DeepLabv3+, SegFormer, "
+            "UPerNet, RT-DETR, GFL, TOOD, QueryInst, PointRend, OneFormer"
         ),
         "Backbone",
         _names("R50, R101, Swin-L, X101, HRNet"),
@@ -93,9 +93,9 @@ DOMAINS = (
     Domain(
         _names("Model, System"),
         _names(
-            "BERT-base, BERT-large, RoBERTa, ALBERT, ELECTRA, DeBERTa, XLNet, T5-base, BART, GPT-2, Llama-2 7B, "
-            "Mistral 7B, Gemma 2B, Phi-2, Qwen2 7B, Falcon 40B, OPT 13B, Pythia 12B, BLOOM, Flan-T5, Vicuna, "
-            "MPT 30B, OLMo, BiLSTM, Longformer"
+            "BERT-base, BERT-large, RoBERTa, ALBERT, ELECTRA, DeBERTa, XLNet, T5-base, BART, GPT-2, "
+            "Llama-2 7B, Mistral 7B, Gemma 2B, Phi-2, Qwen2 7B, Falcon 40B, OPT 13B, Pythia 12B, BLOOM, "
+            "Flan-T5, Vicuna, MPT 30B, OLMo, BiLSTM, Longformer"
         ),
         "Adaptation",
         _names("Full tuning, LoRA, Adapters, Prompting, Prefix tuning"),
@@ -114,9 +114,9 @@ DOMAINS = (
     Domain(
         _names("System, Model"),
         _names(
-            "Transformer, Transformer-big, ConvS2S, RNNSearch, mBART, M2M-100, NLLB, Marian, DeltaLM, mT5, GLAT, "
-            "CMLM, Levenshtein, kNN-MT, Back-translation, R-Drop, Reranking, MBR decoding, Beam search, "
-            "Ensemble, Pivot, DynamicConv, ALMA, Tower"
+            "Transformer, Transformer-big, ConvS2S, RNNSearch, mBART, M2M-100, NLLB, Marian, DeltaLM, "
+            "mT5, GLAT, CMLM, Levenshtein, kNN-MT, Back-translation, R-Drop, Reranking, MBR decoding, "
+            "Beam search, Ensemble, Pivot, DynamicConv, ALMA, Tower"
         ),
         "Data",
         _names("Bilingual, Multilingual, Unsupervised, Low-resource, Constrained"),
@@ -135,8 +135,8 @@ DOMAINS = (
     Domain(
         _names("Method, Generator"),
         _names(
-            "DDPM, DDIM, ADM, LDM, DiT-XL, EDM, StyleGAN2, BigGAN, VQGAN, MaskGIT, NVAE, Glow, SwinIR, Restormer, "
-            "EDSR, RCAN, ESRGAN, NAFNet, HAT, Uformer, U-ViT, Bicubic, MPRNet, Real-ESRGAN"
+            "DDPM, DDIM, ADM, LDM, DiT-XL, EDM, StyleGAN2, BigGAN, VQGAN, MaskGIT, NVAE, Glow, SwinIR, "
+            "Restormer, EDSR, RCAN, ESRGAN, NAFNet, HAT, Uformer, U-ViT, Bicubic, MPRNet, Real-ESRGAN"
         ),
         "Family",
         _names("Diffusion, Adversarial, Autoregressive, Regression, Flow-based"),
@@ -155,9 +155,9 @@ DOMAINS = (
     Domain(
         _names("Model, Forecaster"),
         _names(
-            "ARIMA, Prophet, DeepAR, N-BEATS, N-HiTS, Informer, Autoformer, FEDformer, PatchTST, DLinear, "
-            "TimesNet, TiDE, TFT, LSTNet, TCN, XGBoost, LightGBM, Crossformer, Chronos, Moirai, Seasonal naive, "
-            "Theta, SCINet, TSMixer"
+            "ARIMA, Prophet, DeepAR, N-BEATS, N-HiTS, Informer, Autoformer, FEDformer, PatchTST, "
+            "DLinear, TimesNet, TiDE, TFT, LSTNet, TCN, XGBoost, LightGBM, Crossformer, Chronos, Moirai, "
+            "Seasonal naive, Theta, SCINet, TSMixer"
         ),
         "Horizon",
         _names("Short term, Medium term, Long term, Day ahead, Week ahead"),
@@ -176,8 +176,8 @@ DOMAINS = (
     Domain(
         _names("Algorithm, Agent"),
         _names(
-            "PPO, SAC, TD3, DDPG, A2C, TRPO, DQN, Rainbow, IMPALA, MuZero, DreamerV3, CQL, IQL, BCQ, AWAC, "
-            "Behavior cloning, MBPO, REDQ, DrQ-v2, TD-MPC, Diffuser, GAIL, QR-DQN, MPO"
+            "PPO, SAC, TD3, DDPG, A2C, TRPO, DQN, Rainbow, IMPALA, MuZero, DreamerV3, CQL, IQL, BCQ, "
+            "AWAC, Behavior cloning, MBPO, REDQ, DrQ-v2, TD-MPC, Diffuser, GAIL, QR-DQN, MPO"
         ),
         "Dataset",
         _names("Expert, Medium, Replay, Random, Mixed"),
@@ -196,9 +196,9 @@ DOMAINS = (
     Domain(
         _names("Method, Network"),
         _names(
-            "U-Net, U-Net++, nnU-Net, V-Net, Attention U-Net, TransUNet, Swin UNETR, UNETR, SegResNet, MedSAM, "
-            "PraNet, MedNeXt, DeepMedic, Mean Teacher, CLAM, TransMIL, ABMIL, CheXNet, Radiomics, Random forest, "
-            "Atlas-based, HoVer-Net, FCN-8s, CoTr"
+            "U-Net, U-Net++, nnU-Net, V-Net, Attention U-Net, TransUNet, Swin UNETR, UNETR, SegResNet, "
+            "MedSAM, PraNet, MedNeXt, DeepMedic, Mean Teacher, CLAM, TransMIL, ABMIL, CheXNet, "
+            "Radiomics, Random forest, Atlas-based, HoVer-Net, FCN-8s, CoTr"
         ),
         "Modality",
         _names("CT, MRI, Ultrasound, X-ray, PET"),
@@ -217,9 +217,9 @@ DOMAINS = (
     Domain(
         _names("Model, Encoder"),
         _names(
-            "wav2vec 2.0, HuBERT, WavLM, Whisper, Conformer, Zipformer, Branchformer, RNN-T, Jasper, QuartzNet, "
-            "data2vec, XLS-R, DeepSpeech 2, ContextNet, ECAPA-TDNN, x-vector, SepFormer, Conv-TasNet, Demucs, "
-            "Paraformer, Citrinet, BEST-RQ, Hybrid HMM, Emformer"
+            "wav2vec 2.0, HuBERT, WavLM, Whisper, Conformer, Zipformer, Branchformer, RNN-T, Jasper, "
+            "QuartzNet, data2vec, XLS-R, DeepSpeech 2, ContextNet, ECAPA-TDNN, x-vector, SepFormer, "
+            "Conv-TasNet, Demucs, Paraformer, Citrinet, BEST-RQ, Hybrid HMM, Emformer"
         ),
         "Decoding",
         _names("Streaming, Offline, With LM, Greedy, Rescored"),
@@ -240,8 +240,9 @@ DOMAINS = (
     Domain(
         _names("Method, Model"),
         _names(
-            "GCN, GAT, GraphSAGE, GIN, SGC, APPNP, GCNII, PNA, Graphormer, GraphGPS, node2vec, DeepWalk, LightGCN, "
-            "NGCF, SASRec, BERT4Rec, BPR-MF, TransE, RotatE, ComplEx, R-GCN, MixHop, ChebNet, MLP"
+            "GCN, GAT, GraphSAGE, GIN, SGC, APPNP, GCNII, PNA, Graphormer, GraphGPS, node2vec, DeepWalk, "
+            "LightGCN, NGCF, SASRec, BERT4Rec, BPR-MF, TransE, RotatE, ComplEx, R-GCN, MixHop, ChebNet, "
+            "MLP"
         ),
         "Split",
         _names("Transductive, Inductive, Cold start, Temporal, Sparse"),

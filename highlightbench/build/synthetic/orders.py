@@ -21,12 +21,12 @@ _MARKED_SHARE = {
     "best_selection": 0.45,
 }
 # Colour and arrows have no presence subtask, so they get more of the others.
-_KIND_WEIGHTS = {"highlight": 2, "underline": 2, "bold": 2, "color": 4, "arrow": 3}
+_KIND_WEIGHTS = {"highlight": 2, "underline": 2, "bold": 2, "color": 4, "arrow": 4}
 _OTHER_REGIONS = {
-    "marked_value_listing": ["label"],
-    "marker_counting": ["label", "header"],
-    "marked_column_listing": ["header"],
-    **dict.fromkeys(_OWN_KIND, ["label"]),
+    "marked_value_listing": ("label",),
+    "marker_counting": ("label", "header"),
+    "marked_column_listing": ("header",),
+    **dict.fromkeys(_OWN_KIND, ("label",)),
 }
 _REGION_KINDS = {
     "label": ("highlight", "underline", "bold", "color"),
@@ -45,13 +45,17 @@ def deal(stream: str, index: int) -> dict[str, bool]:
     return {name: truths[name] for name in names[index % 2 :: 2]}
 
 
-def plan_orders(rng: Random, dealt: dict[str, bool]) -> list[Order]:
+def plan_orders(rng: Random, dealt: dict[str, bool]) -> tuple[list[Order], list[str]]:
     """Choose the table's markups, from one kind to all five, and which of them each question names."""
     kinds = [_OWN_KIND[name] for name in dealt if name in _OWN_KIND]
-    wanted = rng.choice([1, 2, 2, 3, 3, 4, 5])
+    for name, allowed in _KINDS.items():
+        if name in dealt and not set(allowed) & set(kinds):
+            kinds.append(_weighted(rng, list(allowed)))
+    wanted = rng.choice([1, 1, 1, 2, 3, 3, 4, 5])
     while len(kinds) < wanted:
         kinds.append(_weighted(rng, [kind for kind in MARKUPS if kind not in kinds]))
-    return [_order(rng, name, truth, kinds) for name, truth in dealt.items()]
+    orders = [_order(rng, name, truth, kinds) for name, truth in dealt.items()]
+    return orders, list(dict.fromkeys([*kinds, *(kind for order in orders for kind in order.kinds)]))
 
 
 def needs_of(orders: list[Order]) -> Needs:
@@ -75,7 +79,7 @@ def _order(rng: Random, name: str, truth: bool, kinds: list[str]) -> Order:
         return Order(name, tuple(rng.sample(kinds, 2)))
     allowed = _KINDS.get(name) or _REGION_KINDS.get(region, MARKUPS)
     # An anchor stands out best as a markup that nothing else in the table has.
-    present = name != "marker_anchor_neighbor" or rng.random() < 0.3
+    present = name != "marker_anchor_neighbor" or len(kinds) == 1 or rng.random() < 0.25
     options = [kind for kind in allowed if (kind in kinds) == present] or list(allowed)
     return Order(name, (_weighted(rng, options),), region, truth)
 

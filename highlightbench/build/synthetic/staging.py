@@ -22,9 +22,10 @@ class Order:
     truth: bool = True
 
 
-def stage(graph: Docgraph, orders: Sequence[Order], rng: Random) -> tuple[Docgraph, list[Request]]:
+def stage(
+    graph: Docgraph, orders: Sequence[Order], kinds: Sequence[str], rng: Random
+) -> tuple[Docgraph, list[Request]]:
     """The table with its markups, and a request for each order. Raises `Unanswerable` if they do not fit."""
-    kinds = list(dict.fromkeys(kind for order in orders for kind in order.kinds))
     anchored = [order.kinds[0] for order in orders if order.subtask == "color_anchor_retrieval"]
     sheet = _Sheet(Draw(graph, rng), choose_shades(rng, kinds, anchored) | {"arrow": list(ARROWS)})
     anchor_shades = {kind: sheet.shades[kind].pop() for kind in anchored}

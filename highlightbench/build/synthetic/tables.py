@@ -1,6 +1,6 @@
 """One synthetic table with its questions, made from nothing but its name."""
 
-from collections.abc import Container
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from itertools import count
 from random import Random
@@ -32,8 +32,8 @@ class Table:
     variant: str = "original"
 
 
-def synthetic_table(split: str, seed: int, index: int, asked: Container[str] = ()) -> Table:
-    """The table at an index of a split. None of its questions has a signature among those `asked`.
+def synthetic_table(split: str, seed: int, index: int, asked: Set[str] = frozenset()) -> Table:
+    """The table at an index of a split. Its questions share no signature with those `asked`.
 
     `Random` hashes a string seed, so no two splits or seeds share a table.
     """
@@ -42,9 +42,9 @@ def synthetic_table(split: str, seed: int, index: int, asked: Container[str] = (
     dealt = deal(stream, index)
     for attempt in count():
         if attempt % _TABLES_PER_PLAN == 0:
-            orders = plan_orders(rng, dealt)
+            orders, kinds = plan_orders(rng, dealt)
         try:
-            graph, requests = stage(invent_table(rng, needs_of(orders)), orders, rng)
+            graph, requests = stage(invent_table(rng, needs_of(orders)), orders, kinds, rng)
         except Unanswerable:
             continue
         if rng.random() < _BOLD_HEADER_SHARE:
