@@ -1,7 +1,5 @@
-"""The `evaluate` module, from a checkout or an installed wheel, with no network and no copying."""
+"""The `evaluate` module, from a checkout or an installed wheel, with no network."""
 
-import sys
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +15,6 @@ def metric_folder() -> Path:
 
 def load_metric(**options: Any) -> Any:
     """What `evaluate.load("highlightbench_em")` gives, with its options such as `num_process`."""
-    # evaluate.load would write lock files beside the sources, which an installed package may forbid.
-    # Under this name, the wrapper's relative imports find the package's own scorer.
-    name = f"{__package__}.scoring.{METRIC_NAME}"
-    if name not in sys.modules:
-        spec = spec_from_file_location(name, metric_folder() / f"{METRIC_NAME}.py")
-        assert spec and spec.loader
-        module = module_from_spec(spec)
-        spec.loader.exec_module(module)
-        sys.modules[name] = module
-    return sys.modules[name].HighlightbenchEM(**options)
+    import evaluate  # It takes seconds, which callers of metric_folder() need not wait.
+
+    return evaluate.load(str(metric_folder()), **options)

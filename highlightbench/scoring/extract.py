@@ -4,18 +4,18 @@ import json
 import re
 from typing import Any
 
-from .literals import MAX_DEPTH, STRICT_JSON, STRING, Found, read_object
+from .literals import MAX_DEPTH, STRICT_JSON, STRING, Reader
 
-_OBJECT = rf"(?P<empty>(?:\{{\s*+\}})++)|(?P<object>\{{)(?=\s*+{STRING}\s*+:)"
-# In prose, quotes and other braces mean nothing.
-_IN_PROSE = re.compile(rf"(?=\{{)(?:{_OBJECT})")
-# In an object that did not parse, braces are counted to find its end, but not those within its strings.
-_IN_BROKEN_OBJECT = re.compile(
-    rf"(?=[{{}}:,\[])(?:{_OBJECT}|(?P<open>\{{+(?=\{{)|\{{)|(?P<close>\}}++)"
-    rf"|[:,\[]\s*+{STRING}(?=\s*+[,:\]}}]))"
+_OPEN_STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+|'(?:[^'\\\n]++|\\.)*+)\\?\Z"""
+# A quote starts a string only where a key or a value can stand, so apostrophes and stray quotes hide nothing.
+_MAYBE_STRING = rf"(?:\s*+(?:{STRING}(?=\s*+(?:[,:\]}})]|\Z))|{_OPEN_STRING}))?+"
+_UP_TO_A_BRACE = rf"(?:[^{{}}:,\[(]++|[:,\[(]++{_MAYBE_STRING})*+"
+# `whole` takes an object with no braces inside in one step.
+_OBJECT = rf"(?P<object>\{{)\s*+(?:\}}(?P<empty>)|{STRING}(?=\s*+:){_UP_TO_A_BRACE}(?P<whole>\}})?)"
+_IN_PROSE = re.compile(_OBJECT)
+_IN_OBJECT = re.compile(
+    rf"{_UP_TO_A_BRACE}(?:{_OBJECT}|(?P<open>(?:\{{[^{{}}\"']*+(?=\{{))++|\{{)|(?P<close>\}}))"
 )
-_OPEN_STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+|'(?:[^'\\\n]++|\\.)*+)\\?"""
-_ENDS_IN_STRING = re.compile(rf"\s*+(?:{STRING}\s*+:\s*+)?+(?:{STRING}\s*+|{_OPEN_STRING})\Z")
 _ENDS_IN_FIRST_KEY = re.compile(rf"\{{\s*+(?:{STRING}\s*+|{_OPEN_STRING})?\Z")
 _NOT_AN_OBJECT = -1
 
@@ -37,49 +37,54 @@ def extract(text: str) -> dict[str, Any] | str:
     if start < 0:
         return "no_json" if text else "empty"
     # Most outputs hold one plain JSON object, which the standard library reads several times faster.
-    if text.count("{") == 1 and text.count("[") < MAX_DEPTH:
+    if text.count("{") + text.count("[") <= MAX_DEPTH:
         try:
-            return STRICT_JSON.raw_decode(text, start)[0]
+            answer, end = STRICT_JSON.raw_decode(text, start)
+            if text.find("{", end) < 0:
+                return answer
         except ValueError:
             pass
-    return _scan(text)
+    spans, unfinished = _closed_spans(text)
+    reader = Reader(text)
+    # An object closes after those inside it, so the last to close is an outermost one.
+    for start, end in reversed(spans):
+        if (answer := reader.read(start, end)) is not None:
+            return answer
+        if reader.exhausted:
+            break
+    return "truncated" if unfinished or _ENDS_IN_FIRST_KEY.search(text) else "no_json"
 
 
 def bare_values(text: str) -> list[Any]:
     """The readings of an output that is only a value: as text or a literal, with or without a full stop."""
     if fenced := _FENCED.fullmatch(text):
-        text = fenced[1] or fenced[2] or ""
-    readings: list[Any] = []
-    for spelling in {text.strip(), text.strip().removesuffix(".")} - {""}:
-        readings.append(spelling)
-    wrapped, found = f'{{"": {text.strip().removesuffix(".")}}}', list[Found]()
-    if read_object(wrapped, 0, found, []) == len(wrapped) and found and len(found[0][1]) == 1:
-        readings.extend(found[0][1].values())
-    return readings
+        text = (fenced[1] or fenced[2] or "").strip()
+    unstopped = text.removesuffix(".")
+    readings = [spelling for spelling in {text, unstopped} if spelling]
+    wrapped = f'{{"": {unstopped}}}'
+    literal = Reader(wrapped).read(0, len(wrapped))
+    return [*readings, literal[""]] if literal and len(literal) == 1 else readings
 
 
-def _scan(text: str) -> dict[str, Any] | str:
-    found: list[Found] = []
+def _closed_spans(text: str) -> tuple[list[tuple[int, int]], bool]:
+    """The braces that open like an object and close, in closing order, and whether one never closes."""
+    spans: list[tuple[int, int]] = []
     unclosed: list[int] = []
     position = 0
-    while token := (_IN_BROKEN_OBJECT if unclosed else _IN_PROSE).search(text, position):
-        start, position = token.span()
-        kind = token.lastgroup
-        if kind == "object":
-            depth = len(unclosed)
-            position = read_object(text, start, found, unclosed)
-            if len(unclosed) > depth and _ENDS_IN_STRING.match(text, position):
-                break
-        elif kind == "empty":
-            found.append((start, {}))
+    while token := _IN_OBJECT.match(text, position) if unclosed else _IN_PROSE.search(text, position):
+        position, kind = token.end(), token.lastgroup
+        if kind == "close":
+            if (start := unclosed.pop()) != _NOT_AN_OBJECT:
+                spans.append((start, position))
+        elif kind == "object":
+            unclosed.append(token.start("object"))
         elif kind == "open":
-            unclosed += [_NOT_AN_OBJECT] * (position - start)
-        elif kind == "close":
-            del unclosed[start - position :]
-    for start, answer in reversed(found):
-        if not unclosed or start < unclosed[0]:
-            return answer
-    return "truncated" if unclosed or _ENDS_IN_FIRST_KEY.search(text) else "no_json"
+            unclosed += [_NOT_AN_OBJECT] * token["open"].count("{")
+        else:
+            spans.append((token.start("object"), position))
+    if unclosed:
+        spans = [span for span in spans if span[0] < unclosed[0]]
+    return spans, bool(unclosed)
 
 
 def _as_text(prediction: object) -> str:

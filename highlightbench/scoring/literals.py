@@ -1,10 +1,11 @@
-"""Reads one object written in JSON or Python spelling. Numbers stay text, so that no digit is lost."""
+"""Reads objects written in JSON or Python spelling. Numbers stay text, so that no digit is lost."""
 
 import json
 import re
 from typing import Any
 
 MAX_DEPTH = 100
+MAX_ITEMS = 200_000
 
 STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')"""
 _NUMBER = r"[-+]?+(?:(?:0|[1-9][0-9]*+)(?:\.[0-9]*+)?+|\.[0-9]++)(?:[eE][-+]?+[0-9]++)?+|NaN|-?Infinity"
@@ -12,7 +13,7 @@ _CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "null"
 # Asking for a separator after each value stops a stray quote from swallowing the prose that follows.
 _SEPARATOR = r"\s*+(?:,|(?=[\]})]))"
 _ITEM = re.compile(
-    rf"\s*+(?:({STRING})\s*+:\s*+)?+"
+    rf"\s*+(?:({STRING}|[0-9]++)\s*+:\s*+)?+"
     rf"(?:({STRING}|{_NUMBER}|{'|'.join(_CONSTANTS)}){_SEPARATOR}|([\[{{(])|([\]}})])(\s*+,)?+)"
 )
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
@@ -22,57 +23,59 @@ _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
 STRICT_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
-Found = tuple[int, dict[str, Any]]
 
+class Reader:
+    """Reads objects out of one text, up to `MAX_ITEMS` values and brackets in all."""
 
-def read_object(text: str, start: int, found: list[Found], unclosed: list[int]) -> int:
-    """Read the object that opens at `start`, and return the position at which reading stopped.
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._items_left = MAX_ITEMS
+        self._failed: set[int] = set()
 
-    If it parses, it is appended to `found` with its position. If not, the objects completed inside
-    it are, and the positions of the braces left open are appended to `unclosed`.
-    """
-    outer: list[tuple[Any, str, int, int]] = []
-    container: Any = {}
-    closer, opened, found_before = "}", start, len(found)
-    position, separated = start + 1, True
-    while item := _ITEM.match(text, position):
-        key, scalar, opening, closing, comma = item.groups()
-        if closing:
-            if key or closing != closer:
+    @property
+    def exhausted(self) -> bool:
+        return self._items_left < 0
+
+    def read(self, start: int, end: int) -> dict[str, Any] | None:
+        """The object that fills `text[start:end]`, or None if that does not parse."""
+        if start in self._failed:
+            return None
+        outer: list[tuple[Any, str, int]] = []
+        container: Any = {}
+        closer, opened, position, separated = "}", start, start + 1, True
+        while item := _ITEM.match(self._text, position, end):
+            self._items_left -= 1
+            key, scalar, opening, closing, comma = item.groups()
+            position = item.end()
+            if self._items_left < 0:
                 break
-            if closer == "}":
-                found[found_before:] = [(opened, container)]
-            if not outer:
-                return item.end(4)
-            container, closer, opened, found_before = outer.pop()
-            separated = comma is not None
-        else:
-            if not separated or (key is None) == (closer == "}"):
+            if closing:
+                if key or closing != closer:
+                    break
+                if not outer:
+                    return container if position == end else None
+                container, closer, opened = outer.pop()
+                separated = comma is not None
+                continue
+            if not separated or (key is None) == (closer == "}") or (opening and len(outer) + 1 >= MAX_DEPTH):
                 break
-            if scalar:
-                value = _unquote(scalar) if scalar[0] in "\"'" else _CONSTANTS.get(scalar, scalar)
-            elif len(outer) + 1 < MAX_DEPTH:
-                value = {} if opening == "{" else []
-            else:
-                break
+            value = _scalar(scalar) if scalar else {} if opening == "{" else []
             if key:
-                container[_unquote(key)] = value
+                container[str(_scalar(key))] = value
             else:
                 container.append(value)
             if opening:
-                outer.append((container, closer, opened, found_before))
-                container, closer = value, _CLOSERS[opening]
-                opened, found_before = item.start(3), len(found)
-        position = item.end()
-    for _, outer_closer, outer_opened, _ in outer:
-        if outer_closer == "}":
-            unclosed.append(outer_opened)
-    if closer == "}":
-        unclosed.append(opened)
-    return position
+                outer.append((container, closer, opened))
+                container, closer, opened = value, _CLOSERS[opening], position - 1
+        # The objects that are still open would fail at the same place, and reading each would be quadratic.
+        if outer:
+            self._failed.update([opened], (position for _, _, position in outer))
+        return None
 
 
-def _unquote(string: str) -> str:
+def _scalar(string: str) -> Any:
+    if string[0] not in "\"'":
+        return _CONSTANTS.get(string, string)
     if "\\" not in string:
         return string[1:-1]
     # The round trip joins the surrogate pairs in which JSON writes rare characters.

@@ -5,25 +5,27 @@ import os
 import time
 import uuid
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import datasets
 import evaluate
 import filelock
 
 # `evaluate` copies only the siblings that this file names, so it names those that `tally` needs too.
-from .compare import same  # noqa: F401
-from .extract import extract  # noqa: F401
-from .intervals import rate_interval  # noqa: F401
-from .literals import read_object  # noqa: F401
-from .normalise import normalise  # noqa: F401
-from .probes import probe  # noqa: F401
-from .references import as_columns  # noqa: F401
+# It takes a comment at the end of an import for a path.
+# ruff: noqa: F401
+from .compare import same
+from .extract import extract
+from .intervals import rate_interval
+from .literals import Reader
+from .normalise import normalise
+from .probes import probe
+from .references import as_columns
 from .tally import Tally
-from .verdict import judge  # noqa: F401
+from .verdict import judge
 
 _DESCRIPTION = "Exact match of the JSON object in a model's raw output with HighlightBench's gold answer."
 _CITATION = """@misc{highlightbench,
@@ -111,7 +113,7 @@ class _Seat:
     a rank that runs ahead nor the files of a crashed job can leak into a round.
     """
 
-    _taken: "weakref.WeakValueDictionary[tuple[int, Path, int], _Seat]" = weakref.WeakValueDictionary()
+    _taken: ClassVar[MutableMapping[tuple[int, Path, int], "_Seat"]] = weakref.WeakValueDictionary()
 
     @classmethod
     def take(cls, folder: Path, rank: int) -> "_Seat":
@@ -191,5 +193,5 @@ class _Seat:
 
     def _clash_error(self) -> ValueError:
         return ValueError(
-            f"two distributed jobs are using {self._folder}. Give each its own experiment_id in evaluate.load()."
+            f"two distributed jobs are using {self._folder}. Load each with its own experiment_id."
         )
