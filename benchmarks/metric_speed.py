@@ -63,7 +63,7 @@ class DoNothing(evaluate.Metric):
         return {"n": len(predictions)}
 
 
-def invent_answer(rng: random.Random) -> list[dict[str, Any]]:
+def invent_answers(rng: random.Random) -> list[dict[str, Any]]:
     """One answer of each shape that the subtasks ask for."""
     labels = [f"Model-{rng.randrange(10**4)}" for _ in range(3)]
     values = [f"{rng.uniform(0, 100):.2f}" for _ in range(4)]
@@ -84,8 +84,8 @@ def invent_pairs() -> tuple[list[str], list[dict[str, Any]]]:
     predictions, rows = [], []
     for index in range(PAIRS):
         shape = index % 7
-        gold = invent_answer(rng)[shape]
-        said = gold if rng.random() < 0.5 else invent_answer(rng)[shape]
+        gold = invent_answers(rng)[shape]
+        said = gold if rng.random() < 0.5 else invent_answers(rng)[shape]
         frame = rng.choice(["Question {}: {}", "Row {} decides it.\n```json\n{}\n```", "<think>{}</think>{}"])
         predictions.append(frame.format(index, repr(said) if rng.random() < 0.03 else json.dumps(said)))
         rows.append(

@@ -20,15 +20,15 @@ def same(predicted: Any, gold: Any, key: str) -> bool:
     predicted, gold = _unwrap(predicted), _unwrap(gold)
     if not isinstance(gold, _CONTAINERS):
         return not isinstance(predicted, _CONTAINERS) and normalise(predicted) == normalise(gold)
-    if type(predicted) is not type(gold):
-        return False
     if isinstance(gold, dict):
+        if not isinstance(predicted, dict):
+            return False
         predicted = fold_keys(predicted)
         return all(
             name in predicted and same(predicted[name], value, name)
             for name, value in fold_keys(gold).items()
         )
-    if len(predicted) != len(gold):
+    if not isinstance(predicted, list) or len(predicted) != len(gold):
         return False
     if key not in UNORDERED_KEYS:
         return all(same(item, wanted, "") for item, wanted in zip(predicted, gold, strict=True))

@@ -31,6 +31,7 @@ class Reader:
         self._text = text
         self._items_left = MAX_ITEMS
         self._failed: set[int] = set()
+        self._too_deep = range(0)
 
     @property
     def exhausted(self) -> bool:
@@ -38,7 +39,7 @@ class Reader:
 
     def read(self, start: int, end: int) -> dict[str, Any] | None:
         """The object that fills `text[start:end]`, or None if that does not parse."""
-        if start in self._failed:
+        if start in self._failed or start in self._too_deep:
             return None
         outer: list[tuple[Any, str, int]] = []
         container: Any = {}
@@ -57,7 +58,10 @@ class Reader:
                 container, closer, opened = outer.pop()
                 separated = comma is not None
                 continue
-            if not separated or (key is None) == (closer == "}") or (opening and len(outer) + 1 >= MAX_DEPTH):
+            if not separated or (key is None) == (closer == "}"):
+                break
+            if opening and len(outer) + 1 >= MAX_DEPTH:
+                self._too_deep = range(start, end)  # It may be sound, so no part of it is an answer.
                 break
             value = _scalar(scalar) if scalar else {} if opening == "{" else []
             if key:

@@ -142,14 +142,15 @@ class _Seat:
         paths = [self._folder / f"{token}-{rank}.json" for rank in range(1, ranks)]
         try:
             for _ in self._polls(timeout):
-                # Until the ranks have once met without a clash, some of them may belong to another job.
-                complete = all(path.exists() for path in paths)
-                if complete and not self._has_met and any(self._folder.glob("*.clash")):
-                    raise self._clash_error()
-                if complete:
+                if all(path.exists() for path in paths):
                     break
         finally:
             self._round.unlink()
+        # Until the ranks have once met without a clash, some of them may belong to another job.
+        if not self._has_met and any(self._folder.glob("*.clash")):
+            for path in paths:
+                path.replace(path.with_suffix(".refused"))
+            raise self._clash_error()
         self._has_met = True
         counts = [json.loads(path.read_text()) for path in paths]
         for path in paths:
@@ -158,17 +159,23 @@ class _Seat:
 
     def send(self, counts: Any, timeout: float) -> None:
         sent = None
-        for _ in self._polls(timeout):
-            # Read before the receipt is looked for, or the next round could pass for a new start of this one.
-            token = self._current_token()
-            if sent and not sent.exists():
-                return
-            path = self._folder / f"{token}-{self._rank}.json"
-            if token and path != sent:
-                self._write(path, json.dumps(counts, default=str))
-                if sent:
-                    sent.unlink()
-                sent = path
+        try:
+            for _ in self._polls(timeout):
+                # Read before looking for the receipt, or the next round could pass for this one restarted.
+                token = self._current_token()
+                if sent and not sent.exists():
+                    if sent.with_suffix(".refused").exists():
+                        raise self._clash_error()
+                    return
+                path = self._folder / f"{token}-{self._rank}.json"
+                if token and path != sent:
+                    self._write(path, json.dumps(counts, default=str))
+                    if sent:
+                        sent.unlink()
+                    sent = path
+        finally:
+            if sent:
+                sent.unlink(missing_ok=True)
 
     def _current_token(self) -> str | None:
         try:

@@ -49,6 +49,8 @@ def test_reference_cases():
         ('{"count": [3,,]}', "no_json"),
         ('{"count": [3)}', "no_json"),
         ('{"count": 1 + 2}', "no_json"),
+        ('{"a":' * 2000 + THREE + "}" * 2000, "no_json"),
+        (THREE + '{"a":' + "[" * 2000 + "}", "correct"),
         ('{"a": {"count": 3}, and so on', "truncated"),
         ('{"why": "not {\'count\': 3} but }', "truncated"),
         ("```json\n{\n", "truncated"),
@@ -182,7 +184,7 @@ def test_any_object_is_found_in_prose(answer, spell):
 @seeded
 @given(objects, st.sampled_from([json.dumps, repr]))
 def test_every_prefix_of_an_object_is_truncated(answer, spell):
-    text = spell(answer)
+    text = spell({"count": answer})
     assert {hb.judge(text[:end], THREE).reason for end in range(1, len(text))} == {"truncated"}
 
 

@@ -115,18 +115,17 @@ def test_a_dead_jobs_files_do_not_reach_the_next(tmp_path):
 
 
 def test_jobs_that_cannot_be_told_apart_are_refused(tmp_path):
-    options = {"num_process": 2, "cache_dir": str(tmp_path), "timeout": 2}
-    first = hb.load_metric(process_id=0, **options)
-    [message] = run_together(lambda: hb.load_metric(process_id=0, **options))
-    assert "experiment_id" in message
-    stranger = multiprocessing.get_context("fork").Process(
-        target=lambda: hb.load_metric(process_id=1, **options).compute(predictions=[TWO], references=[ONE])
-    )
-    stranger.start()
-    with pytest.raises(ValueError, match="two distributed jobs"):
-        first.compute(predictions=[ONE], references=[ONE])
-    stranger.kill()
-    stranger.join()
+    all_loaded = multiprocessing.get_context("fork").Barrier(3)
+
+    def job(rank):
+        try:
+            metric = hb.load_metric(num_process=2, process_id=rank, cache_dir=str(tmp_path), timeout=20)
+        finally:
+            all_loaded.wait()
+        return metric.compute(predictions=[ONE], references=[ONE])
+
+    messages = run_together(lambda: job(0), lambda: job(0), lambda: job(1))
+    assert all("its own experiment_id" in message for message in messages)
 
 
 def test_the_folder_links_to_every_file_of_the_scorer():
