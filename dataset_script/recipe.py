@@ -1,0 +1,1 @@
+../highlightbench/build/synthetic/recipe.py
