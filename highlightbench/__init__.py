@@ -6,12 +6,14 @@ from typing import Any
 # Each public name is imported on first use, so that `import highlightbench` costs nothing.
 _HOMES = {
     "InputError": "errors",
+    "ask": "pipeline.solve",
     "evaluate_model": "run.vlm.in_memory",
     "judge": "scoring",
     "score": "scoring",
     "generate": "build.synthetic.stream",
     "load_dataset": "loading",
     "load_metric": "metric",
+    "read_table": "pipeline.read",
 }
 __all__ = sorted(_HOMES)
 

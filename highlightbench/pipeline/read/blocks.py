@@ -1,0 +1,43 @@
+"""A block: the text of one cell, and its place in the grid."""
+
+from dataclasses import dataclass
+
+from ...table import Box
+from .phrases import Phrase, bounds
+
+
+@dataclass(eq=False)
+class Block:
+    """`phrases` are its printed lines, from the top."""
+
+    phrases: list[Phrase]
+    columns: range
+    rows: range = range(0)
+
+    @property
+    def box(self) -> Box:
+        return bounds(phrase.box for phrase in self.phrases)
+
+    @property
+    def x(self) -> float:
+        return self.phrases[0].x
+
+    @property
+    def y(self) -> float:
+        return (self.phrases[0].y + self.phrases[-1].y) / 2
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
+
+    def absorb(self, other: "Block") -> None:
+        self.phrases = sorted(self.phrases + other.phrases, key=lambda phrase: phrase.y)
+        self.columns = hull(self.columns, other.columns)
+
+
+def overlap(first: range, second: range) -> bool:
+    return first.start < second.stop and second.start < first.stop
+
+
+def hull(first: range, second: range) -> range:
+    return range(min(first.start, second.start), max(first.stop, second.stop))

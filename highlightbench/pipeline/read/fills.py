@@ -1,0 +1,84 @@
+"""Highlights, told from the paper, a tinted header and zebra stripes."""
+
+import numpy as np
+
+from .blocks import Block
+from .layout import Layout
+from .rules import Sheet
+
+# In levels of 255: the least difference between two fills that shows.
+_VISIBLE = 7
+
+
+def highlights(sheet: Sheet, layout: Layout) -> dict[Block, tuple[float, np.ndarray]]:
+    """Each cell's fill, and how far it is from what the table's style explains: 1 is just visible."""
+    fills = {block: _fill(sheet, layout, block) for block in layout.blocks}
+    header = [block for block in fills if block.rows.start < layout.header_rows]
+    body = [block for block in fills if block.rows.start >= layout.header_rows]
+    width = len(layout.column_edges) - 1
+    sections = {block.rows.start for block in body if len(block.columns) == width}
+    rows: dict[int, list[np.ndarray]] = {}
+    for block in body:
+        if len(block.rows) == 1:
+            rows.setdefault(block.rows.start, []).append(fills[block])
+    paper = _paper(sheet, np.array([fills[block] for block in body]))
+    stripe = _stripe({row: _commonest(np.array(found))[0] for row, found in rows.items()}, sections, paper)
+    plain = [paper] if stripe is None else [paper, stripe]
+    tint, share = _commonest(np.array([fills[block] for block in header if block.phrases]))
+    is_tinted = share > 0.6 or all(_distance(fills[block], paper) > _VISIBLE for block in header)
+
+    found = {}
+    for block, fill in fills.items():
+        expected = [*plain]
+        if block.rows.start < layout.header_rows and is_tinted:
+            expected.append(tint if share > 0.6 else fill)
+        if block.rows.start in sections:
+            expected.append(fill)
+        found[block] = min(_distance(fill, other) for other in expected) / _VISIBLE, fill
+    return found
+
+
+def _fill(sheet: Sheet, layout: Layout, block: Block) -> np.ndarray:
+    """The colour just behind the text, as a marker's stroke may cover no more."""
+    left, top, right, bottom = block.phrases[0].box if block.phrases else layout.box(block)
+    if not block.phrases:
+        across, down = (right - left) // 3, (bottom - top) // 3
+        return sheet.page.fill((left + across, top + down, right - across, bottom - down))
+    across, down = round(0.2 * sheet.unit), round(max(0.15 * sheet.unit, (sheet.unit - bottom + top) / 2))
+    return sheet.page.fill((left - across, top - down, right + across, bottom + down))
+
+
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    return float(abs(first - second).max())
+
+
+def _commonest(fills: np.ndarray) -> tuple[np.ndarray, float]:
+    """The commonest colour, and its share."""
+    sample = fills[:: len(fills) // 200 + 1]
+    alike = abs(sample[:, None] - fills).max(axis=2) < _VISIBLE
+    best = alike[alike.sum(axis=1).argmax()]
+    return np.median(fills[best], axis=0), float(best.mean())
+
+
+def _paper(sheet: Sheet, fills: np.ndarray) -> np.ndarray:
+    """The body's own background: white or the margin's colour if some cells show it, else the commonest."""
+    for candidate in (np.full(3, 255.0), sheet.page.rgb[0, 0].astype(float)):
+        if np.mean(abs(fills - candidate).max(axis=1) < 4) > 0.08:
+            return candidate
+    return _commonest(fills)[0]
+
+
+def _stripe(rows: dict[int, np.ndarray], sections: set[int], paper: np.ndarray) -> np.ndarray | None:
+    """The colour of every other row, if there is one. Stripes may skip sections or restart after them."""
+    data = sorted(rows.keys() - sections)
+    tinted = [rows[row] for row in data if _distance(rows[row], paper) >= 3]
+    if not tinted:
+        return None
+    color = _commonest(np.array(tinted))[0]
+    reach = min(_VISIBLE, max(_distance(color, paper) / 2, 2))
+    striped = {row for row in data if _distance(rows[row], color) < reach}
+    bare = {row for row in data if _distance(rows[row], paper) < reach}
+    if any(row + 1 in striped for row in striped) or any(row + 1 in bare for row in bare):
+        return None
+    is_faint, is_gray = _distance(color, paper) < 16, np.ptp(color) < 25
+    return color if len(striped) >= (1 if is_faint and is_gray else 2 if is_gray or is_faint else 3) else None

@@ -1,0 +1,179 @@
+"""Where the header ends, and which columns each of its texts stands over."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from .blocks import Block, hull, overlap
+from .columns import Columns
+from .phrases import Line, Phrase, height_of
+from .rules import Sheet
+
+
+def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int:
+    owned = columns.owned(lines)
+    numeric = [
+        column
+        for column in owned[1:]
+        if np.mean([phrase.is_value for index, phrase in column.items() if index >= len(lines) // 3] or 0)
+        > 0.6
+    ]
+
+    def holds_data(index: int) -> bool:
+        values = [column[index].is_value for column in numeric if index in column]
+        return sum(values) > len(values) / 2 and len(values) >= min(2, len(numeric))
+
+    def names_every_column(count: int) -> bool:
+        named = [min(column, default=0) < count for column in numeric or owned[1:]]
+        return sum(named) >= 0.75 * len(named)
+
+    def is_like_next(index: int) -> bool:
+        """Whether a line's numbers are written as those further down are."""
+        alike = [
+            _shape(column[index]) in {_shape(phrase) for line, phrase in column.items() if line > index}
+            for column in numeric
+            if index in column
+        ]
+        return sum(alike) > 0.7 * len(alike)
+
+    def is_divided(count: int) -> bool:
+        return count < len(lines) and _is_divided(sheet, columns, lines[count - 1], lines[count])
+
+    data = next((index for index in range(1, len(lines)) if holds_data(index)), None)
+    for count in range(1, (data or min(len(lines) - 1, 4)) + 1):
+        if is_divided(count) and names_every_column(count):
+            return count
+    if data is None:
+        return 1
+    # Numbers can head columns too: years, sizes, thresholds.
+    for count in range(data + 1, min(data + 3, len(lines))):
+        if is_divided(count) and not (names_every_column(count - 1) and is_like_next(count - 1)):
+            return count
+    if not names_every_column(data) and not is_like_next(data) and data + 1 < len(lines):
+        return data + 1
+    while data > 1 and len(lines[data - 1]) == 1 and names_every_column(data - 1):
+        under = columns.under(lines[data - 1][0])
+        if len(under) == 1 and under[0] > 0 and lines[data - 1][0].text[0] in "([":
+            break
+        data -= 1
+    return data
+
+
+def _shape(phrase: Phrase) -> str:
+    return re.sub(r"\d", "0", re.sub(r"^[-–+]?\d+|[ ↑↓]", "", phrase.text))
+
+
+def _is_divided(sheet: Sheet, columns: Columns, above: Line, below: Line) -> bool:
+    """Whether a rule or a change of fill runs across the table between two lines."""
+    if sheet.across.share(height_of(above), height_of(below), columns.lefts[0], columns.rights[-1]) > 0.97:
+        return True
+    fills = [np.median([sheet.page.fill(phrase.box) for phrase in line], axis=0) for line in (above, below)]
+    return bool(abs(fills[0] - fills[1]).max() > 8)
+
+
+def header_blocks(sheet: Sheet, columns: Columns, lines: list[Line], label_columns: int) -> list[Block]:
+    """The header's cells, in as many rows as its deepest column has levels."""
+    levels = [[Block([phrase], columns.under(phrase)) for phrase in line] for line in lines]
+    for index in range(len(levels) - 2, -1, -1):
+        _widen(sheet, columns, levels[index], levels[index + 1 :], label_columns)
+    blocks: list[Block] = []
+    for level in levels:
+        for block in level:
+            above = [other for other in blocks if overlap(other.columns, block.columns)]
+            if above and above[-1].columns == block.columns and not _is_ruled(sheet, above[-1], block):
+                above[-1].absorb(block)
+            else:
+                row = max((other.rows.stop for other in above), default=0)
+                block.rows = range(row, row + 1)
+                blocks.append(block)
+    depth = max((block.rows.stop for block in blocks), default=0)
+    for block in blocks:
+        lower = (other.rows.start for other in blocks if overlap(other.columns, block.columns))
+        block.rows = range(
+            block.rows.start, min((row for row in lower if row > block.rows.start), default=depth)
+        )
+    return blocks
+
+
+def _is_ruled(sheet: Sheet, above: Block, below: Block) -> bool:
+    return sheet.across.parts(above.phrases[-1].y, below.y, below.x)
+
+
+def _widen(sheet: Sheet, columns: Columns, level: list[Block], lower: list[list[Block]], labels: int) -> None:
+    """Gives each text of an upper line the run of columns on which it is best aligned."""
+    beneath = [block for line in lower for block in line if block.y - level[0].y > 1.25 * sheet.unit]
+    beside = [block for line in lower for block in line if block not in beneath]
+    free = {column for block in beneath for column in block.columns}
+    free -= {column for block in beside for column in block.columns}
+    parents = [block for block in level if free.issuperset(block.columns)]
+    if not parents:
+        return
+    free -= {column for block in level if block not in parents for column in block.columns}
+    names = Counter(block.text for block in lower[-1] if block.text[0] not in "([")
+    is_grouped = max(names.values(), default=0) > 1 or any(len(block.columns) > 1 for block in parents)
+    is_grouped |= 2 <= sum(block.columns.start >= labels for block in parents) <= (len(columns) - labels) / 2
+
+    # The best choice so far that ends before each column.
+    best: dict[int, tuple[float, list[range]]] = {0: (0.0, [])}
+    for block in parents:
+        options = _options(sheet, columns, block, beneath, free, labels, is_grouped)
+        extended: dict[int, tuple[float, list[range]]] = {}
+        for span, gain in options:
+            for stop, (score, spans) in best.items():
+                if stop <= span.start and (
+                    span.stop not in extended or score + gain > extended[span.stop][0]
+                ):
+                    extended[span.stop] = score + gain, [*spans, span]
+        if not extended:
+            return
+        best = extended
+    for block, span in zip(parents, max(best.values(), key=lambda choice: choice[0])[1], strict=True):
+        block.columns = span
+
+
+def _options(
+    sheet: Sheet,
+    columns: Columns,
+    block: Block,
+    beneath: list[Block],
+    free: set[int],
+    labels: int,
+    is_grouped: bool,
+) -> list[tuple[range, float]]:
+    """The runs of columns that a text may head, each with its merit."""
+    phrase, unit = block.phrases[0], sheet.unit
+    child = next(other for other in beneath if overlap(other.columns, block.columns))
+    rules = sheet.across.crossing(phrase.y, child.y, phrase.x)
+    start, stop = (rules[0, 2], rules[0, 3]) if len(rules) else (-np.inf, np.inf)
+    is_corner = block.columns.stop <= labels
+
+    def may_cover(column: int) -> bool:
+        middle = (columns.lefts[column] + columns.rights[column]) / 2
+        is_walled = sheet.down.parts(min(middle, phrase.x), max(middle, phrase.x), phrase.y)
+        return column in free and start < middle < stop and not is_walled and (column < labels) == is_corner
+
+    first, last = block.columns[0], block.columns[-1]
+    while first > 0 and may_cover(first - 1):
+        first -= 1
+    while last + 1 < len(columns) and may_cover(last + 1):
+        last += 1
+    is_open_above = any(sheet.down.parts(x - 1, x + 1, child.y) for x in columns.borders[first:last])
+    is_wrapped = child.text[0] in "([" or (child.text[0].islower() and not is_grouped) or is_corner
+    worth = 3.0 if len(rules) or is_open_above else 1.0 if is_grouped and not is_wrapped else 0.0
+    edges = [columns.lefts[0], *columns.borders, columns.rights[-1]]
+    options = []
+    for low in range(first, block.columns.start + 1):
+        for high in range(block.columns[-1], last + 1):
+            left, right = columns.lefts[low], columns.rights[high]
+            centres = (left + right) / 2, (edges[low] + edges[high + 1]) / 2
+            off_centre = min(abs(phrase.x - centre) for centre in centres) / unit
+            off_side = min(abs(phrase.left - left), abs(phrase.right - right)) / unit + 0.7
+            span = range(low, high + 1)
+            for other in beneath:
+                span = hull(span, other.columns) if overlap(span, other.columns) else span
+            cuts_a_child = len(span) > high + 1 - low
+            options.append(
+                (range(low, high + 1), worth * (high - low) - min(off_centre, off_side) - 5 * cuts_a_child)
+            )
+    return options

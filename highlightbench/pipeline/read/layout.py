@@ -1,0 +1,88 @@
+"""A sheet's text laid out on a grid."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ...table import Box
+from .blocks import Block
+from .body import read_body
+from .captions import table_lines
+from .columns import find_columns, part_crowded
+from .header import count_header_lines, header_blocks
+from .page import NoTableError
+from .phrases import bounds, find_lines
+from .rules import Rules, Sheet
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Blocks cover the whole grid; those of blank cells have no phrases."""
+
+    blocks: list[Block]
+    header_rows: int
+    label_columns: int
+    row_edges: list[int]
+    column_edges: list[int]
+
+    def box(self, block: Block) -> Box:
+        x, y = self.column_edges, self.row_edges
+        return x[block.columns.start], y[block.rows.start], x[block.columns.stop], y[block.rows.stop]
+
+
+def lay_out(sheet: Sheet) -> Layout:
+    lines = table_lines(sheet, find_lines(sheet))
+    if sum(len(line) > 1 for line in lines) < 2:
+        raise NoTableError("its text does not stand in rows and columns")
+    columns, lines = find_columns(sheet, lines)
+    if len(columns) < 2:
+        raise NoTableError("its text does not stand in columns")
+    split = count_header_lines(sheet, columns, lines)
+    lines[split - 1 :] = [part_crowded(sheet, columns, line) for line in lines[split - 1 :]]
+    body = read_body(sheet, columns, lines[split:])
+    header = header_blocks(sheet, columns, lines[:split], body.label_columns)
+    depth = max(block.rows.stop for block in header)
+    for block in body.blocks:
+        block.rows = range(block.rows.start + depth, block.rows.stop + depth)
+    blocks = header + body.blocks
+
+    left, top, right, bottom = bounds(block.box for block in blocks)
+    height, width = sheet.mask.shape
+    first, last = _ends(sheet.down, left, right, width, 1.5 * sheet.unit)
+    column_edges = [first, *map(round, columns.borders), last]
+    heights = [
+        min(block.phrases[-1].y for block in header if block.rows.stop == row + 1) for row in range(depth)
+    ]
+    heights[-1] = max(block.phrases[-1].y for block in header)
+    first, last = _ends(sheet.across, top, bottom, height, sheet.unit)
+    row_edges = [first, *_row_borders(sheet, blocks, sorted(heights) + body.heights), last]
+
+    covered = {(row, column) for block in blocks for row in block.rows for column in block.columns}
+    blocks += [
+        Block([], range(column, column + 1), range(row, row + 1))
+        for row in range(len(row_edges) - 1)
+        for column in range(len(columns))
+        if (row, column) not in covered
+    ]
+    blocks.sort(key=lambda block: (block.rows.start, block.columns.start))
+    return Layout(blocks, depth, body.label_columns, row_edges, column_edges)
+
+
+def _ends(rules: Rules, low: int, high: int, size: int, reach: float) -> tuple[int, int]:
+    """The table's outer edges: its frame, or a little beyond its text."""
+    before, after = rules.within(low - reach, low), rules.within(high, high + reach)
+    first = before[:, 1].max() if len(before) else max(low - reach / 2, 0)
+    last = after[:, 0].min() if len(after) else min(high + reach / 2, size)
+    return int(first), int(last)
+
+
+def _row_borders(sheet: Sheet, blocks: list[Block], heights: list[float]) -> list[int]:
+    lows, highs = list(heights), list(heights)
+    for block in blocks:
+        if len(block.rows) == 1 and len(block.phrases) > 1:
+            row = block.rows.start
+            highs[row], lows[row] = min(highs[row], block.phrases[0].y), max(lows[row], block.phrases[-1].y)
+    borders = []
+    for (above, _), (_, below) in pairwise(zip(lows, highs, strict=True)):
+        rules = sheet.across.within(above, below)
+        borders.append(round(rules[:, :2].mean() if len(rules) else (above + below) / 2))
+    return sorted(borders)

@@ -1,0 +1,119 @@
+"""An image as ink on paper, whatever its size, margins, fills and theme."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ...errors import InputError
+from ...table import Box
+
+# Larger text is scaled down, as its detail tells nothing more.
+_LARGEST_EM = 36
+_SMALLEST_EM = 4
+_SURVEY_PIXELS = 4_000_000
+_MAX_PIXELS = 16_000_000
+
+
+class NoTableError(InputError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"found no table in the image: {reason}")
+
+
+@dataclass(frozen=True)
+class Page:
+    """`ink` is each pixel's contrast with the paper behind it. `unit`, the height of a digit, measures all."""
+
+    rgb: np.ndarray
+    ink: np.ndarray
+    unit: float
+    origin: tuple[int, int]
+    shrink: int
+
+    def on_image(self, box: Box) -> Box:
+        x, y = self.origin
+        left, top, right, bottom = (edge * self.shrink for edge in box)
+        return x + left, y + top, x + right, y + bottom
+
+    def fill(self, box: Box) -> np.ndarray:
+        """The colour of the paper in a box."""
+        left, top, right, bottom = (max(edge, 0) for edge in box)
+        step = 1 + int(self.unit // 10)
+        area = np.s_[top : max(bottom, top + 1) : step, left : max(right, left + 1) : step]
+        ink = self.ink[area]
+        pixels = self.rgb[area][ink <= int(ink.min()) + 20]
+        return np.sort(pixels, axis=0)[len(pixels) // 2].astype(float)
+
+
+def rectangle(width: float, height: float) -> np.ndarray:
+    """A kernel with odd sides, which shifts nothing."""
+    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
+
+
+def components(mask: np.ndarray) -> np.ndarray:
+    """The left, top, width, height and area of each connected part of a mask."""
+    return cv2.connectedComponentsWithStats(mask.view(np.uint8))[2][1:]
+
+
+def runs(flags: np.ndarray) -> np.ndarray:
+    """The start and stop of each run of true values."""
+    padded = np.concatenate(([False], flags, [False]))
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
+
+
+def load_page(image: Image.Image) -> Page:
+    left, top, right, bottom = _content(image)
+    image = image.crop((left, top, right, bottom))
+    survey = int(np.ceil(np.sqrt(image.width * image.height / _SURVEY_PIXELS)))
+    unit = _digit_height(np.asarray(image.convert("L").reduce(survey))) * survey
+    shrink = int(np.ceil(unit / _LARGEST_EM))
+    if image.width * image.height > _MAX_PIXELS * shrink**2:
+        raise InputError("the image holds too much small print to read: crop it to one table")
+    rgb = np.asarray(image.reduce(shrink))
+    return Page(
+        rgb, _ink(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), unit / shrink), unit / shrink, (left, top), shrink
+    )
+
+
+def _content(image: Image.Image) -> Box:
+    """The image without its margins, but for a few pixels of them."""
+    gray = image.convert("L")
+    corner = np.asarray(gray.crop((0, 0, 1, 1))).item()
+    box = gray.point([abs(level - corner) > 12 for level in range(256)]).getbbox()
+    if box is None:
+        raise NoTableError("it is blank")
+    left, top, right, bottom = box
+    return max(left - 8, 0), max(top - 8, 0), min(right + 8, image.width), min(bottom + 8, image.height)
+
+
+def _digit_height(gray: np.ndarray) -> float:
+    """The commonest height of the taller glyphs."""
+    strokes = cv2.MORPH_BLACKHAT if np.median(gray[::4, ::4]) > 110 else cv2.MORPH_TOPHAT
+    side = max(13, min(gray.shape) / 30)
+    ink = cv2.morphologyEx(gray, strokes, rectangle(side, side))
+    level, _ = cv2.threshold(ink, 0, 255, cv2.THRESH_OTSU)
+    _, _, widths, heights, areas = components(ink > max(0.8 * level, 25)).T
+    glyphs = (heights >= _SMALLEST_EM) & (widths < 5 * heights) & (areas > 0.12 * widths * heights)
+    if glyphs.sum() < 4:
+        raise NoTableError("it holds no legible text")
+    heights = heights[glyphs]
+    typical = np.quantile(heights, 0.7, method="nearest")
+    return float(heights[abs(heights - typical) <= 0.12 * typical].mean())
+
+
+def _ink(gray: np.ndarray, unit: float) -> np.ndarray:
+    kernel = rectangle(unit, unit)
+    paper = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, kernel)
+    ink = cv2.divide(paper - gray, cv2.max(paper, np.full_like(paper, 90)), scale=255)
+    # Text is light where taking away the light strokes, not the dark ones, leaves the colour around it.
+    step = max(1, int(unit / 4))
+    around = cv2.medianBlur(np.ascontiguousarray(gray[::step, ::step]), int(2 * unit / step) | 1)
+    if around.min() < 200:
+        around = cv2.resize(around, gray.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        dark_paper = cv2.morphologyEx(gray, cv2.MORPH_OPEN, kernel)
+        is_dark = (around < 200) & (cv2.absdiff(around, dark_paper) < 20)
+        is_light_text = is_dark & (cv2.subtract(paper, around) > 10 + cv2.subtract(around, dark_paper))
+        is_light_text = cv2.morphologyEx(is_light_text.view(np.uint8), cv2.MORPH_CLOSE, kernel).view(bool)
+        ink = np.where(is_light_text, cv2.divide(gray - dark_paper, 255 - dark_paper, scale=255), ink)
+    return ink

@@ -1,0 +1,262 @@
+"""Phrases, the runs of text that no wide gap or rule interrupts, and the lines that they stand in."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from ...errors import InputError
+from ...table import Box
+from ...table.values import is_missing
+from .glyphs import Glyphs, read_glyphs
+from .page import NoTableError, components, rectangle, runs
+from .rules import Sheet
+
+MAX_PHRASES = 10_000
+# In digit heights: a little more than a space between words.
+_WIDEST_SPACE = 0.8
+_VALUE = re.compile(r"[(~≈<>≥≤$+\-–↑↓▲▼± ]*\.?\d[^A-Za-z]*([A-Za-z]{1,2}[^A-Za-z]*)?")
+_WHOLE_CELL = re.compile(r"[-–+]?\d*\.\d+[%MBGK]?|[-–—]|\d+[%MBGK]?")
+MARKS = ("✓", "✗", "×")
+
+
+@dataclass(frozen=True, eq=False)
+class Phrase:
+    """`y` is the height of the middle of its ink. `ink` is upright even if the print is `turned`."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+    y: float
+    ink: np.ndarray
+    glyphs: Glyphs
+    turned: bool = False
+
+    @property
+    def box(self) -> Box:
+        return self.left, self.top, self.right, self.bottom
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def text(self) -> str:
+        return self.glyphs.text
+
+    @property
+    def is_number(self) -> bool:
+        return _VALUE.fullmatch(self.text) is not None
+
+    @property
+    def is_value(self) -> bool:
+        return self.is_number or is_missing(self.text) or self.text in MARKS
+
+
+Line = list[Phrase]
+
+
+def height_of(line: Line) -> float:
+    return sorted(phrase.y for phrase in line)[len(line) // 2]
+
+
+def bounds(boxes: Iterable[Sequence[int]]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def find_lines(sheet: Sheet) -> list[Line]:
+    boxes = _boxes(sheet)
+    if len(boxes) > MAX_PHRASES:
+        raise InputError(f"the image holds more than {MAX_PHRASES:,} pieces of text: crop it to one table")
+    turned, boxes = _turned_phrases(sheet, boxes)
+    phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(boxes, sheet.unit)))
+    phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
+    phrases = sorted((phrase for phrase in phrases + turned if phrase.text), key=lambda phrase: phrase.y)
+    if not phrases:
+        raise NoTableError("it holds no legible text")
+    return [sorted(line, key=lambda phrase: phrase.left) for line in _lines(phrases, sheet.unit)]
+
+
+def read_phrases(sheet: Sheet, boxes: Sequence[Box]) -> list[Phrase]:
+    inks = [_ink(sheet, box) for box in boxes]
+    return [
+        Phrase(*box, _middle(sheet, box), ink, glyphs)
+        for box, ink, glyphs in zip(boxes, inks, read_glyphs(inks, sheet.unit), strict=True)
+    ]
+
+
+def joined(sheet: Sheet, line: Line, belong_together: Callable[[Phrase, Phrase], bool]) -> Line:
+    """The line with some neighbours read again as one phrase."""
+    groups = [[line[0]]]
+    for before, phrase in pairwise(line):
+        if not (before.turned or phrase.turned) and belong_together(before, phrase):
+            groups[-1].append(phrase)
+        else:
+            groups.append([phrase])
+    merged = iter(read_phrases(sheet, [bounds(part.box for part in group) for group in groups if group[1:]]))
+    return [next(merged) if group[1:] else group[0] for group in groups]
+
+
+def spaces(sheet: Sheet, phrase: Phrase) -> np.ndarray:
+    """The start and stop of each blank inside a phrase that is wide enough to part two words."""
+    blanks = (
+        runs(~sheet.mask[phrase.top : phrase.bottom, phrase.left : phrase.right].any(axis=0)) + phrase.left
+    )
+    inside = (blanks[:, 0] > phrase.left) & (blanks[:, 1] < phrase.right)
+    return blanks[inside & (blanks[:, 1] - blanks[:, 0] >= 0.25 * sheet.unit)]
+
+
+def cut(sheet: Sheet, phrase: Phrase, blanks: Sequence[Sequence[int]]) -> Line:
+    """The phrase's parts on either side of these blanks."""
+    if not blanks:
+        return [phrase]
+    edges = [
+        phrase.left,
+        *(int(edge) for blank in sorted(map(tuple, blanks)) for edge in blank),
+        phrase.right,
+    ]
+    boxes = [
+        (left, phrase.top, right, phrase.bottom) for left, right in zip(edges[::2], edges[1::2], strict=True)
+    ]
+    return read_phrases(sheet, _with_underlines(sheet, [_tight(sheet, box) for box in boxes]))
+
+
+def _ink(sheet: Sheet, box: Box) -> np.ndarray:
+    left, top, right, bottom = box
+    return sheet.text[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
+
+
+def _middle(sheet: Sheet, box: Box) -> float:
+    """Halfway between where the ink begins and ends in earnest, which tails and accents hardly move."""
+    left, top, right, bottom = box
+    ink = np.cumsum(sheet.mask[top:bottom, left:right].sum(axis=1))
+    return top + float(np.searchsorted(ink, [0.15 * ink[-1], 0.8 * ink[-1]]).mean()) + 0.5
+
+
+def _tight(sheet: Sheet, box: Box) -> Box:
+    left, top, right, bottom = box
+    x, y, width, height = cv2.boundingRect(sheet.mask[top:bottom, left:right].view(np.uint8))
+    return left + x, top + y, left + x + width, top + y + height
+
+
+def _boxes(sheet: Sheet) -> list[Box]:
+    smeared = cv2.dilate(sheet.mask.view(np.uint8), rectangle(_WIDEST_SPACE * sheet.unit, 1))
+    for left, right, top, bottom in sheet.down.lines:
+        smeared[top:bottom, left:right] = 0
+    boxes = []
+    for left, top, width, height, _ in components(smeared)[: MAX_PHRASES + 1].tolist():
+        boxes += _untangled(sheet, _tight(sheet, (left, top, left + width, top + height)))
+    return boxes
+
+
+def _untangled(sheet: Sheet, box: Box) -> list[Box]:
+    """Parts lines whose tails touch."""
+    left, top, right, bottom = box
+    margin = round(0.8 * sheet.unit)
+    if bottom - top < 2.3 * sheet.unit or right - left < 1.7 * sheet.unit:
+        return [box] if right > left else []
+    waist = top + margin + int(sheet.mask[top + margin : bottom - margin, left:right].sum(axis=1).argmin())
+    parts = []
+    for low, high in ((top, waist), (waist, bottom)):
+        smeared = cv2.dilate(sheet.mask[low:high, left:right].view(np.uint8), rectangle(margin, 1))
+        for start, stop in runs(smeared.any(axis=0)).tolist():
+            part = _tight(sheet, (left + start, low, left + stop, high))
+            parts += _untangled(sheet, part) if bottom - top < 30 * sheet.unit else [part]
+    return parts
+
+
+def _with_specks(boxes: list[Box], unit: float) -> list[Box]:
+    """Gives dots, accents and short underlines to their text, and drops lone specks."""
+    edges = np.array(boxes, int).reshape(-1, 4)
+    is_flat = edges[:, 3] - edges[:, 1] < 0.45 * unit
+    solid, alone = edges[~is_flat], []
+    for left, top, right, bottom in edges[is_flat].tolist():
+        above = top - solid[:, 3]
+        distance = np.maximum(above, solid[:, 1] - bottom).astype(float)
+        distance[(solid[:, 0] > right + 0.5 * unit) | (solid[:, 2] < left - 0.5 * unit)] = np.inf
+        if right - left > 0.5 * unit:
+            distance[above < -unit] += 0.45 * unit
+        if distance.min(initial=np.inf) <= 0.6 * unit:
+            solid[distance.argmin()] = bounds([solid[distance.argmin()], (left, top, right, bottom)])
+        elif right - left >= max(2, 0.25 * unit):
+            alone.append((left, top, right, bottom))
+    return [*map(tuple, solid.tolist()), *alone]
+
+
+def _with_underlines(sheet: Sheet, boxes: list[Box]) -> list[Box]:
+    grown = []
+    for left, top, right, bottom in boxes:
+        below = sheet.underlines.within(max(top, bottom - 0.5 * sheet.unit), bottom + 0.8 * sheet.unit)
+        below = below[(below[:, 2] < right) & (below[:, 3] > left)]
+        grown.append((left, top, right, int(below[:, 1].max(initial=bottom))))
+    return grown
+
+
+def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[Box]]:
+    """Labels that are printed sideways, and the boxes that are left."""
+    unit = sheet.unit
+    narrow = np.zeros(sheet.mask.shape, np.uint8)
+    for left, top, right, bottom in boxes:
+        if right - left < 1.7 * unit:
+            narrow[top:bottom, left:right] = 1
+    turned = []
+    for left, top, width, height, _ in components(
+        cv2.morphologyEx(narrow, cv2.MORPH_CLOSE, rectangle(1, 0.6 * unit))
+    ):
+        if height < 2 * unit or not 0.6 * unit < width < 1.8 * unit:
+            continue
+        box = int(left), int(top), int(left + width), int(top + height)
+        inside = [other for other in boxes if bounds([box, other]) == box]
+        inks = [np.ascontiguousarray(np.rot90(_ink(sheet, box), turns)) for turns in (-1, 1)]
+        ink, glyphs = max(
+            zip(inks, read_glyphs(inks, unit), strict=True), key=lambda pair: _wordiness(pair[1])
+        )
+        if (
+            (len(glyphs.text) > 2
+            and len(inside) != 0
+            and height / len(inside) < 1.4 * unit)
+            or len(inside) == 1
+        ):
+            turned.append(Phrase(*box, top + height / 2, ink, glyphs, turned=True))
+            boxes = [other for other in boxes if other not in inside]
+    return turned, boxes
+
+
+def _wordiness(glyphs: Glyphs) -> float:
+    return glyphs.confidence + sum(map(str.isalnum, glyphs.text)) / (len(glyphs.text) + 1)
+
+
+def _numbers_apart(sheet: Sheet, phrase: Phrase) -> Line:
+    """Parts the numbers of columns that stand no further apart than words do."""
+    words = list(re.finditer(r"\S+", phrase.text))
+    chosen = set()
+    for before, after in pairwise(words):
+        if _WHOLE_CELL.fullmatch(before[0]) and _WHOLE_CELL.fullmatch(after[0]):
+            low, high = phrase.left + phrase.glyphs.x[[before.end() - 1, after.start()]]
+            between = [
+                (start, stop) for start, stop in spaces(sheet, phrase) if low - 2 < stop and start < high
+            ]
+            chosen |= {max(between, key=lambda blank: blank[1] - blank[0])} if between else set()
+    parts = cut(sheet, phrase, list(chosen))
+    is_small_print = any(part.is_number and part.bottom - part.top < 0.8 * sheet.unit for part in parts)
+    return [phrase] if is_small_print else parts
+
+
+def _lines(phrases: list[Phrase], unit: float) -> list[Line]:
+    """Splits phrases, sorted from the top, at their widest step until each line is level."""
+    steps = np.diff([phrase.y for phrase in phrases])
+    lines, pending = [], [(0, len(phrases))]
+    while pending:
+        start, stop = pending.pop()
+        inner = steps[start : stop - 1]
+        if inner.max(initial=0) > 0.42 * unit or inner.sum() > 0.7 * unit:
+            middle = start + int(inner.argmax()) + 1
+            pending += [(middle, stop), (start, middle)]
+        else:
+            lines.append(phrases[start:stop])
+    return lines

@@ -1,0 +1,62 @@
+"""Reads a table's image, from ink to cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...images import ImageSource, open_image
+from ...table import Cell, Docgraph
+from .layout import lay_out
+from .markup import weigh_markups
+from .page import load_page
+from .rules import lift_rules
+from .text import phrase_text
+
+Position = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A docgraph, and the evidence for each markup of each cell, by the cell's row and column.
+
+    A score runs from 0 to 1, and the graph has the markups that reach 0.5. `likeliest` holds the value that
+    each markup would have: a colour, a direction, or True.
+    """
+
+    graph: Docgraph
+    evidence: Mapping[Position, Mapping[str, float]]
+    likeliest: Mapping[Position, Mapping[str, Any]]
+
+    def with_markup(self, cell: Cell, markup: str, present: bool = True) -> "Reading":
+        """The reading with one markup of one cell set or cleared."""
+        position = cell.row, cell.column
+        change = {markup: self.likeliest[position][markup] if present else getattr(Cell, markup)}
+        cells = (
+            replace(old, **change) if (old.row, old.column) == position else old for old in self.graph.cells
+        )
+        return replace(self, graph=replace(self.graph, cells=tuple(cells)))
+
+
+def read_table(image: ImageSource) -> Docgraph:
+    """The table in an image (a path, bytes or a PIL image). Raises InputError if there is none."""
+    return read(image).graph
+
+
+def read(image: ImageSource) -> Reading:
+    """The table in an image, with the strength of the evidence for each markup."""
+    picture = open_image(image)
+    sheet = lift_rules(load_page(picture))
+    layout = lay_out(sheet)
+    cells, scores, likeliest = [], {}, {}
+    for block, evidence in weigh_markups(sheet, layout).items():
+        position = block.rows.start, block.columns.start
+        scores[position] = {markup: found.score for markup, found in evidence.items()}
+        values: dict[str, Any] = {markup: found.value for markup, found in evidence.items()}
+        likeliest[position] = values
+        text = " ".join(filter(None, (phrase_text(phrase, sheet.unit) for phrase in block.phrases)))
+        left, top, right, bottom = sheet.page.on_image(layout.box(block))
+        box = left, top, min(right, picture.width), min(bottom, picture.height)
+        marks = {markup: value for markup, value in values.items() if evidence[markup].score >= 0.5}
+        cells.append(Cell(*position, len(block.rows), len(block.columns), text, box, **marks))
+    graph = Docgraph(picture.size, layout.header_rows, layout.label_columns, tuple(cells))
+    return Reading(graph, scores, likeliest)

@@ -1,0 +1,68 @@
+"""A phrase's text. The glyph net reads the numbers that it is sure of, and RapidOCR's recogniser the rest."""
+
+import re
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+import numpy as np
+
+from .glyphs import scaled
+from .page import runs
+from .phrases import MARKS, Phrase
+from .runtime import best_path, session
+
+ARROW_SIGNS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
+_ARROW = re.compile(r" ?\( ?[↑↓▲▼] ?\)|[↑↓▲▼]")
+_NUMERIC = re.compile(r"[-–—+±\d.,%()/ ↑↓▲▼*†‡<>~×]+[MBKG]?|N/A")
+_SURE = 0.8
+_OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
+
+
+def phrase_text(phrase: Phrase, unit: float) -> str:
+    """The text as printed, without its arrow."""
+    seen = phrase.text
+    is_plain = _NUMERIC.fullmatch(seen) is not None
+    if not (seen in MARKS or not seen.strip("-–— ↑↓▲▼") or (is_plain and phrase.glyphs.confidence > _SURE)):
+        seen = _better(phrase, *_recognise(_without_arrows(phrase), unit))
+    text = " ".join(_ARROW.sub("", seen).split())
+    return re.sub(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–", "−", text)
+
+
+def _better(phrase: Phrase, text: str, confidence: float) -> str:
+    if not text or (_NUMERIC.fullmatch(phrase.text) and phrase.glyphs.confidence > confidence):
+        return phrase.text
+    return text
+
+
+def _without_arrows(phrase: Phrase) -> np.ndarray:
+    """The ink less an arrow at either end, which the recogniser takes for a 1 or a T."""
+    ink, x = phrase.ink, phrase.glyphs.x
+    start, stop = 0, ink.shape[1]
+    for arrow in _ARROW.finditer(phrase.text):
+        before, after = phrase.text[: arrow.start()].rstrip(), phrase.text[arrow.end() :].lstrip()
+        marks = runs(ink.max(axis=0) > ink.max() / 4)
+        first = arrow.start() + arrow[0].startswith(" ")
+        if before and not after:
+            stop = marks[abs(marks.mean(axis=1) - x[first]).argmin(), 0] or stop
+        elif after and not before:
+            start = marks[abs(marks.mean(axis=1) - x[arrow.end() - 1]).argmin(), 1] % stop
+    return ink[:, start:stop] if start < stop else ink
+
+
+def _recognise(ink: np.ndarray, unit: float) -> tuple[str, float]:
+    line = scaled(ink, _OCR_DIGIT_HEIGHT / unit, _OCR_HEIGHT)
+    line = np.pad(line.astype(np.float32) / max(line.max(), 1), ((0, 0), (8, 8 + -line.shape[1] % 8)))
+    picture = np.broadcast_to(1 - 2 * line, (1, 3, *line.shape))
+    classes, _, peaks = best_path(session(_model()).run(None, {"x": picture})[0][0])
+    return "".join(_alphabet()[index] for index in classes).strip(), float(peaks.min(initial=1))
+
+
+@cache
+def _model() -> Path:
+    return Path(str(distribution("rapidocr").locate_file("rapidocr/models/PP-OCRv6_rec_small.onnx")))
+
+
+@cache
+def _alphabet() -> list[str]:
+    return ["", *session(_model()).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]

@@ -1,0 +1,149 @@
+"""Phrases drawn in many typefaces, as screens, rasterisers and JPEG leave them."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import cv2
+import numpy as np
+from fontTools.ttLib import TTFont
+from PIL import ImageFont
+
+from highlightbench.pipeline.read.glyphs import DIGIT_HEIGHT, scaled
+
+from .phrases import Run, phrase
+
+# Lato, Caladea, Cantarell, PT Serif and Cabin are left out, so that benchmarks can try unseen typefaces.
+_FAMILIES = re.compile(
+    r"Carlito|Charis SIL|Comic Neue|DejaVu (Sans|Serif|Sans Mono)|EB Garamond|Free(Mono|Sans|Serif)|Inter"
+    r"|JetBrains Mono|Latin Modern (Roman|Sans|Mono|Roman Demi)|Liberation .*|Linux (Biolinum|Libertine) O"
+    r"|Noto (Sans|Serif)|Open Sans|PT (Mono|Sans)|Roboto( Condensed| Slab)?|STIXGeneral|Vollkorn"
+    r"|TeX Gyre (Adventor|Bonum|Cursor|Heros|Pagella|Schola|Termes)"
+)
+_COMMON = re.compile(r"Latin Modern Roman$|Termes|Liberation S|Libertine|DejaVu Sans$")
+_SYMBOLS = re.compile(r"Latin Modern Math|STIX Math|DejaVu Sans")
+_LARGE = 64
+_HINTED = (11, 12, 13, 14, 15, 16, 18, 21)
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    path: Path
+    family: str
+    bold: bool
+    italic: bool
+    characters: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Line:
+    """Ink as the net sees it, and for each of its pixel columns the weight, bold and underline (or NaN)."""
+
+    ink: np.ndarray
+    text: str
+    styles: np.ndarray
+
+
+class Typesetter:
+    def __init__(self, font_folders: list[Path]) -> None:
+        self.faces, self.symbols = [], []
+        for path in sorted(path for folder in font_folders for path in folder.rglob("*.[ot]tf")):
+            family, style = map(str, ImageFont.truetype(path).getname())
+            wanted, has_symbols = _FAMILIES.fullmatch(family), _SYMBOLS.fullmatch(family)
+            if (wanted or has_symbols) and not re.search("Thin|Extra|Black|Medium|^[56] |12 Bold$", style):
+                characters = frozenset(TTFont(path, lazy=True).getBestCmap())
+                italic = bool(re.search("Italic|Oblique", style))
+                face = Face(path, family, "bold" in style.lower() or "Demi" in family, italic, characters)
+                self.faces += (
+                    [face] * bool(wanted) * (1 if italic else 8) * (3 if _COMMON.search(family) else 1)
+                )
+                self.symbols += [face] * bool(has_symbols and not italic) * (5 if "Modern" in family else 1)
+
+    def line(self, random: Random) -> Line:
+        face, runs = random.choice(self.faces), phrase(random)
+        size = random.choice(_HINTED) if random.random() < 0.3 else _LARGE
+        ink, styles = self._draw(random, face, size, runs)
+        digit_height = len(_glyph(face, size, "8")[0])
+        if size == _LARGE:
+            shrink = math.exp(random.uniform(math.log(7), math.log(28))) / digit_height
+            stretch = random.uniform(0.88, 1.12)
+            ink = cv2.resize(ink, None, fx=shrink * stretch, fy=shrink, interpolation=cv2.INTER_AREA)
+            digit_height *= shrink
+        ink = _degrade(random, ink)
+        left, top, width, height = cv2.boundingRect((ink > 0.35 * ink.max()).astype(np.uint8))
+        left, top, full_width = max(left - 1, 0), max(top - 1, 0), ink.shape[1]
+        ink = ink[top : top + height + 2, left : left + width + 2]
+        line = scaled(ink, DIGIT_HEIGHT / digit_height * random.lognormvariate(0, 0.09))
+        columns = np.linspace(left, left + ink.shape[1], line.shape[1], endpoint=False) / full_width
+        text = "".join(text for text, _ in runs)
+        return Line(
+            np.roll(line, random.randint(-1, 1), 0), text, styles[(columns * len(styles)).astype(int)]
+        )
+
+    def _draw(self, random: Random, face: Face, size: int, runs: list[Run]) -> tuple[np.ndarray, np.ndarray]:
+        width = size * (2 * sum(len(text) for text, _ in runs) + 3)
+        ink, styles = np.zeros((2 * size, width), np.uint8), np.full((width, 3), np.nan, np.float32)
+        baseline, x = round(size * random.uniform(1.2, 1.35)), size * random.uniform(0.5, 0.7)
+        space, tracking = random.uniform(0.65, 1.35), size * random.uniform(-0.012, 0.025)
+        ends, weight = [x], _weight(face)
+        for text, place in runs:
+            small = (44 if size == _LARGE else max(9, round(0.75 * size))) if place else size
+            shift = round(size * {"": 0, "^": -0.36, "_": random.choice([0, 0.17])}[place])
+            for character in text:
+                drawn = "−" if character == "–" and len(text) > 1 and random.random() < 0.7 else character
+                font = face
+                if ord(drawn) not in face.characters or (drawn in "↑↓±×−" and random.random() < 0.4):
+                    font = random.choice([other for other in self.symbols if ord(drawn) in other.characters])
+                glyph, left, top, advance = _glyph(font, small, drawn)
+                left, top = max(0, round(x + left)), max(0, baseline + top + shift)
+                area = ink[top : top + len(glyph), left : left + glyph.shape[1]]
+                np.maximum(area, glyph[: len(area)], out=area)
+                if character.isalnum() and font is face and not place:
+                    styles[round(x) : round(x + advance)] = weight, face.bold, 0
+                x += advance * space if character == " " else advance + tracking
+            ends.append(x)
+        if random.random() < 0.2:
+            start, end = round(ends[0]), round(random.choice(ends[1:]))
+            top = baseline + max(1, round(size * random.uniform(0.07, 0.36)))
+            rule = ink[top : top + max(1, round(size * random.uniform(0.03, 0.09))), start:end]
+            np.maximum(rule, random.choice([255, 255, 255, 140]), out=rule)
+            styles[start:end, 2] += 1
+        return ink[:, : round(x) + size], styles[: round(x) + size]
+
+
+def _degrade(random: Random, ink: np.ndarray) -> np.ndarray:
+    cover = (ink.astype(np.float32) / 255) ** random.lognormvariate(0, 0.15)
+    if random.random() < 0.2:
+        cover = cv2.GaussianBlur(cover, (3, 3), random.uniform(0.3, 0.65))
+    contrast = random.choices([1, random.uniform(0.8, 1), random.uniform(0.28, 0.8)], [55, 22, 23])[0]
+    paper = random.choice([255, 255, random.randint(190, 250)])
+    gray = (paper * (1 - contrast * cover) + 0.5).astype(np.uint8)
+    if random.random() < 0.35:
+        file = cv2.imencode(".jpg", gray, [cv2.IMWRITE_JPEG_QUALITY, random.randint(55, 95)])[1]
+        gray = cv2.imdecode(file, cv2.IMREAD_GRAYSCALE)
+    return (255 * (1 - gray / paper).clip(0, 1)).astype(np.uint8)
+
+
+@cache
+def _font(face: Face, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(face.path, size, layout_engine=ImageFont.Layout.BASIC)
+
+
+@cache
+def _glyph(face: Face, size: int, character: str) -> tuple[np.ndarray, int, int, float]:
+    """A glyph's pixels, their offset from its origin, and its advance."""
+    mask, (left, top) = _font(face, size).getmask2(character, "L", anchor="ls")
+    pixels = np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1])
+    return pixels, left, top, _font(face, size).getlength(character)
+
+
+@cache
+def _weight(face: Face) -> float:
+    """The logarithm of a face's mean stroke width, in tenths of its digits' height."""
+    glyphs = [np.pad(_glyph(face, 160, character)[0] / 255, 2) for character in "0123456789aenrsAEMT"]
+    area = sum(glyph.sum() for glyph in glyphs)
+    outline = sum(np.hypot(*np.gradient(glyph)).sum() for glyph in glyphs)
+    return math.log(20 * area / outline / len(_glyph(face, 160, "8")[0]))

@@ -1,0 +1,90 @@
+"""Random texts such as the cells of tables hold."""
+
+import re
+import string
+from pydoc_data.topics import topics
+from random import Random
+
+from highlightbench.pipeline.read.glyphs import ALPHABET
+
+_WORDS = sorted(set(re.findall(r"\b[a-z]{2,11}\b", " ".join(topics.values()))))
+_LONE = ("-", "–", "—", "-", "–", "—", "N/A", "n/a", "NA", "✓", "✗", "×", "--", "OOM", "↑", "↓", "/", "*")
+_UNITS = ("%", "%", "%", "%", "M", "B", "K", "k", "G", "T", "x", "×", "s", "ms", " ms", "h", " %", "GB", "m")
+
+# A run of text, and how it is set: "" in line, "^" raised or "_" lowered.
+Run = tuple[str, str]
+
+
+def phrase(random: Random) -> list[Run]:
+    kind = random.choices([_value, _label, _lone, _noise], [55, 33, 5, 7])[0]
+    runs = kind(random)
+    if kind is not _lone and random.random() < 0.2:
+        arrow, space = random.choice("↑↓↑↓↑↓↑↓↑↓▲▼"), random.choice(["", " "])
+        after = f"{space}({arrow})" if random.random() < 0.15 else space + arrow
+        runs = [(arrow + space, ""), *runs] if random.random() < 0.15 else [*runs, (after, "")]
+    return runs
+
+
+def _digits(random: Random, count: int) -> str:
+    return "".join(random.choices("0123456789011", k=count))
+
+
+def _number(random: Random) -> str:
+    whole = _digits(random, random.choice([1, 1, 1, 2, 2, 2, 2, 3, 4]))
+    if random.random() < 0.07:
+        whole = f"{whole[:3]},{_digits(random, 3)}"
+    if random.random() < 0.2:
+        return whole
+    whole = random.choices([whole, "0", ""], [80, 17, 3])[0]
+    point = "," if random.random() < 0.03 else "."
+    return whole + point + _digits(random, random.choice([1, 1, 1, 2, 2, 3, 4]))
+
+
+def _value(random: Random) -> list[Run]:
+    sign = random.choices(["", "-", "–", "+", random.choice("<>~≈$≥≤")], [80, 6, 6, 5, 3])[0]
+    text = sign + _number(random) + (random.choice(_UNITS) if random.random() < 0.2 else "")
+    other, space = _number(random), random.choice(["", " "])
+    endings = {
+        ("", ""): 62,
+        (f"{space}±{space}{other}", ""): 12,
+        (f"±{other}", random.choice("__^")): 6,
+        (
+            f"{space}({random.choice(['', '', '+', '-', '–', '±', '↑', '↓'])}{other})",
+            random.choice(["", "_"]),
+        ): 6,
+        (f"{space}/{space}{other}", ""): 3,
+        (f" {other}", random.choice(["", "_"])): 3,
+        (random.choice(["*", "**", "†", "‡"]), random.choice(["", "^"])): 4,
+        (f"{random.choice('eeE')}{random.choice('-–+')}{_digits(random, random.randint(1, 2))}", ""): 3,
+        (f"{space}{random.choice('×·')}{space}{other}", ""): 1,
+    }
+    return [(text, ""), random.choices(list(endings), list(endings.values()))[0]]
+
+
+def _word(random: Random) -> str:
+    word, capitals = (
+        random.choice(_WORDS),
+        "".join(random.choices(string.ascii_uppercase, k=random.randint(1, 4))),
+    )
+    number = _digits(random, random.randint(1, 3))
+    forms = [word, word.title(), capitals, word[:4].title() + capitals, capitals + number, number]
+    forms += [random.choice("mv#") + capitals, f"({word[:5]})", f"[{number}]", "(%)", word[:4].title() + "."]
+    return random.choices(forms, [15, 25, 20, 10, 8, 6, 3, 4, 3, 3, 3])[0]
+
+
+def _label(random: Random) -> list[Run]:
+    text = _word(random)
+    while random.random() < 0.45 and len(text) < 14:
+        text += random.choice([" ", " ", " ", " ", "-", "-", "-", "/", "@", " + ", "_", "=", ", "]) + _word(
+            random
+        )
+    script = random.choice(["†", "*", "‡", _word(random)[:4]]) if random.random() < 0.1 else ""
+    return [(text, ""), (script, random.choice("^_"))]
+
+
+def _lone(random: Random) -> list[Run]:
+    return [(random.choice(_LONE), "")]
+
+
+def _noise(random: Random) -> list[Run]:
+    return [("".join(random.choices(ALPHABET[2:], k=random.randint(1, 7))), "")]
