@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from ..build.synthetic.recipe import SEED, TABLES
-from . import Commands, positive_int
+from . import Commands, build_real, positive_int
 
 _DEFAULT_OUT = Path("highlightbench-data")
 
@@ -29,6 +29,7 @@ def add_command(commands: Commands) -> None:
         )
         sub.add_argument("--json", action="store_true", help="print the result as JSON")
         sub.set_defaults(handler=_build, config=config)
+    build_real.add_config(configs)
 
 
 def _build(arguments: argparse.Namespace) -> None:

@@ -1,0 +1,78 @@
+"""Downloading the standard subset's pinned sources: in parallel, checked, and never twice."""
+
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from urllib.parse import quote
+
+import requests
+from requests.adapters import HTTPAdapter, Retry
+from tqdm import tqdm
+
+from .papers import MAX_PAPER_CHARACTERS
+from .standard import ListedPaper
+
+GITHUB = "https://raw.githubusercontent.com"
+CONNECTIONS = 8
+_TIMEOUT_SECONDS = 30
+_RETRY = Retry(total=3, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
+
+
+def download_sources(papers: Sequence[ListedPaper], folder: Path, server: str = GITHUB) -> dict[str, str]:
+    """Puts each paper's files under `folder/<name>`. Returns, by name, why a paper could not be had."""
+    files = [(paper, path) for paper in papers for path in paper.files]
+    wanted = [
+        (paper, path)
+        for paper, path in files
+        if not _is_intact(folder / paper.name / path, paper.files[path])
+    ]
+    with _Downloader(folder, server) as downloader, ThreadPoolExecutor(CONNECTIONS) as pool:
+        problems = pool.map(lambda file: downloader.fetch(*file), wanted)
+        progress = tqdm(problems, "Downloading", len(files), initial=len(files) - len(wanted), unit="file")
+        return {paper.name: problem for problem, (paper, _) in zip(progress, wanted, strict=True) if problem}
+
+
+def _is_intact(path: Path, sha256: str) -> bool:
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256
+
+
+class _Downloader(requests.Session):
+    def __init__(self, folder: Path, server: str) -> None:
+        super().__init__()
+        self.folder, self.server, self.unanswered = folder, server.rstrip("/"), 0
+        self.mount(self.server, HTTPAdapter(pool_maxsize=CONNECTIONS, max_retries=_RETRY))
+
+    def fetch(self, paper: ListedPaper, path: str) -> str | None:
+        """Stores one file, or says why not."""
+        if self.unanswered >= CONNECTIONS:  # Waiting for each of hundreds of files would take an hour.
+            return f"{self.server} does not answer"
+        url = f"{self.server}/{paper.repository}/{paper.commit}/{quote(path)}"
+        try:
+            with self.get(url, timeout=_TIMEOUT_SECONDS, stream=True) as response:
+                self.unanswered = 0
+                response.raise_for_status()
+                content = _body(response)
+        except requests.HTTPError as error:
+            return f"{url} answers {error.response.status_code}"
+        except requests.RequestException as error:
+            self.unanswered += 1
+            return f"{url} could not be fetched ({type(error).__name__})"
+        if hashlib.sha256(content).hexdigest() != paper.files[path]:
+            return f"{url} is not the file that the list pins"
+        target = self.folder / paper.name / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=target.parent, prefix=".part-", delete=False) as file:
+            file.write(content)
+        Path(file.name).replace(target)
+        return None
+
+
+def _body(response: requests.Response) -> bytes:
+    content = bytearray()
+    for chunk in response.iter_content(1 << 16):
+        content += chunk
+        if len(content) > MAX_PAPER_CHARACTERS:
+            break
+    return bytes(content)

@@ -1,0 +1,152 @@
+"""From a table's source and its PDF to its image and gold docgraph."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from random import Random
+from statistics import median
+
+from PIL import Image
+
+from ...table import Cell, Docgraph
+from .cross_check import check_markups, check_numbers, paired_cells
+from .grid import Grid, Slot
+from .layout import doubt_descriptions, lay_out
+from .left_out import UnusableTable
+from .markup import clear_decoration, marked_cell, read_fills
+from .page import Page, Rect
+from .tables import SourceTable
+from .text import read_text
+
+# The height of the main type in pixels: 10-point type at 125 to 220 dots an inch.
+EM_PIXELS = (17.5, 30.5)
+_PREFERRED_SIDE_PIXELS = 1800
+MAX_SIDE_PIXELS = 4000
+_MARGIN_EMS = (0.4, 1.2)
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`doubts` says, by a cell's top left position, what is doubtful about it and why."""
+
+    image: Image.Image
+    graph: Docgraph
+    striped: bool
+    doubts: dict[tuple[int, int], dict[str, str]]
+
+
+def derive_gold(table: SourceTable, pdf: bytes) -> Gold:
+    page = Page(pdf)
+    layout = lay_out(_grid(table, page))
+    grid = layout.grid
+    striped = clear_decoration(grid, layout.header_rows, layout.data_rows, layout.label_columns)
+    scale, crop = _frame(page, Random(table.checksum))
+    xs = [round(x * scale) - crop[0] for x in _edges(grid.column_extents)]
+    ys = [round(y * scale) - crop[1] for y in _edges(grid.row_extents)]
+    size = (crop[2] - crop[0], crop[3] - crop[1])
+    xs, ys = [min(max(x, 0), size[0]) for x in xs], [min(max(y, 0), size[1]) for y in ys]
+    cells: list[Cell] = []
+    for slot in grid.slots:
+        box = (xs[slot.columns.start], ys[slot.rows.start], xs[slot.columns.stop], ys[slot.rows.stop])
+        cells.append(replace(marked_cell(slot), box=box))
+        check_markups(slot, cells[-1])
+    _check_places(grid)
+    doubt_descriptions(layout, cells)
+    graph = Docgraph(size, layout.header_rows, layout.label_columns, tuple(cells))
+    if list(graph.data_rows) != layout.data_rows:
+        raise UnusableTable("its headings cannot be told from its rows")
+    doubts = {(slot.rows.start, slot.columns.start): slot.doubts for slot in grid.slots if slot.doubts}
+    return Gold(page.draw(scale, crop), graph, striped, doubts)
+
+
+def _grid(table: SourceTable, page: Page) -> Grid:
+    rows, literal = paired_cells(table, page.rows)
+    slots, row_spans = [], {}
+    for row, pairs in enumerate(rows):
+        column = 0
+        for source, printed in pairs:
+            columns = range(column, column + printed.span)
+            slot = Slot(
+                range(row, row + 1), columns, printed.rect, printed.glyphs, printed.shapes, source=source.text
+            )
+            slots.append(slot)
+            row_spans[slot], column = source.row_span, columns.stop
+    row_extents = [(pairs[0][1].rect.top, pairs[0][1].rect.bottom) for pairs in rows]
+    grid = Grid(slots, row_extents, _column_extents(slots), page.rules)
+    read_fills(page, grid.slots)
+    for slot in slots:
+        read_text(slot)
+        if literal:
+            check_numbers(slot)
+    for slot, span in row_spans.items():
+        if slot.filled and span != 1:
+            _join_multirow(grid, slot, span)
+    return grid
+
+
+def _column_extents(slots: list[Slot]) -> list[tuple[float, float]]:
+    """A column that only merged cells cover gets an even share of them."""
+    lefts: dict[int, float] = {}
+    rights: dict[int, float] = {}
+    for slot in sorted(slots, key=lambda slot: len(slot.columns)):
+        share = slot.rect.width / len(slot.columns)
+        for offset, column in enumerate(slot.columns):
+            lefts.setdefault(column, slot.rect.left + offset * share)
+            rights.setdefault(column, slot.rect.left + (offset + 1) * share)
+    return [(lefts[column], rights[column]) for column in sorted(lefts)]
+
+
+def _join_multirow(grid: Grid, slot: Slot, span: int) -> None:
+    """Authors also use the count to nudge text, so it yields to a neighbour's text and to a rule."""
+    step, rows = (1 if span > 0 else -1), [slot.rows.start]
+    while len(rows) < abs(span) and 0 <= (row := rows[-1] + step) < grid.height:
+        boundary = max(row, rows[-1])
+        reached = (
+            slot.ink.bottom > grid.row_extents[row][0]
+            if step > 0
+            else slot.ink.top < grid.row_extents[row][1]
+        )
+        if grid.texts([row], slot.columns) or (grid.rule_above(boundary, slot.columns.start) and not reached):
+            break
+        rows.append(row)
+    grid.join(range(min(rows), max(rows) + 1), slot.columns)
+
+
+def _edges(extents: list[tuple[float, float]]) -> list[float]:
+    between = [(before[1] + after[0]) / 2 for before, after in pairwise(extents)]
+    return [extents[0][0], *between, extents[-1][1]]
+
+
+def _check_places(grid: Grid) -> None:
+    """The eye goes by position, so each text must lie in its own cell and clear of its neighbours' text."""
+    xs, ys = _edges(grid.column_extents), _edges(grid.row_extents)
+    for slot in grid.texts(range(grid.height)):
+        box = Rect(xs[slot.columns.start], ys[slot.rows.start], xs[slot.columns.stop], ys[slot.rows.stop])
+        ink, (x, y) = slot.ink, slot.ink.centre
+        if not (box.left <= x <= box.right and box.top - 1 <= y <= box.bottom + 1):
+            raise UnusableTable(f"“{slot.text}” is printed outside its cell")
+        beside = grid.texts(slot.rows, range(slot.columns.stop, min(slot.columns.stop + 1, grid.width)))
+        below = grid.texts(range(slot.rows.stop, min(slot.rows.stop + 1, grid.height)), slot.columns)
+        for other in (*beside, *below):
+            if _touch(ink, other.ink) and any(
+                _touch(a.ink, b.ink) for a in slot.glyphs for b in other.glyphs
+            ):
+                raise UnusableTable(f"“{slot.text}” runs into “{other.text}”")
+
+
+def _touch(first: Rect, second: Rect) -> bool:
+    across = min(first.right, second.right) - max(first.left, second.left)
+    return across > -0.8 and min(first.bottom, second.bottom) - max(first.top, second.top) > 0.5
+
+
+def _frame(page: Page, rng: Random) -> tuple[float, tuple[int, int, int, int]]:
+    """The pixels a point, and the part of the page to draw. Large tables get the lower resolutions."""
+    extent, em = page.extent(), median(glyph.size for glyph in page.glyphs)
+    side_ems = max(extent.width, extent.height) / em
+    finest = min(EM_PIXELS[1], max(EM_PIXELS[0], _PREFERRED_SIDE_PIXELS / side_ems))
+    scale, margin = rng.uniform(EM_PIXELS[0], finest) / em, rng.uniform(*_MARGIN_EMS) * em
+    if side_ems * em * scale > MAX_SIDE_PIXELS:
+        raise UnusableTable(f"a legible image of it would be over {MAX_SIDE_PIXELS:,} pixels wide or tall")
+    left, top = (math.floor((side - margin) * scale) for side in extent[:2])
+    right, bottom = (math.ceil((side + margin) * scale) for side in extent[2:])
+    return scale, (left, top, right, bottom)

@@ -1,0 +1,150 @@
+"""The working form of a table between the PDF and the docgraph: cells that can still be joined."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from ...table.values import is_missing, leading_number
+from .page import RGB, Glyph, Rect, Shape
+
+# Besides the markups, what can be doubtful about a cell.
+TEXT = "text"
+SPELLING = "spelling"
+SHADE = "shade"
+
+
+@dataclass(eq=False)
+class Slot:
+    """A cell in the making. `doubts` maps what a careful reader could not be sure of to the reason."""
+
+    rows: range
+    columns: range
+    rect: Rect
+    glyphs: list[Glyph] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
+    text: str = ""
+    source: str = ""
+    fill: RGB | None = None
+    doubts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def filled(self) -> bool:
+        return bool(self.glyphs)
+
+    @property
+    def numeric(self) -> bool:
+        """Whether it starts with a number and is mostly one: `84.6`, `86M`, `90.4/88.4`, but not `5-shot`."""
+        text = self.text.lstrip("([↑↓*†±≤≥∼≈ ")
+        return leading_number(text) is not None and sum(map(str.isalpha, text)) <= sum(map(str.isdigit, text))
+
+    @property
+    def wordy(self) -> bool:
+        return self.filled and not self.numeric and not is_missing(self.text)
+
+    @property
+    def ink(self) -> Rect:
+        return Rect.around([glyph.ink for glyph in self.glyphs])
+
+
+class Grid:
+    """Slots that tile the table, with each row's and column's extent in points."""
+
+    def __init__(
+        self,
+        slots: Iterable[Slot],
+        row_extents: Sequence[tuple[float, float]],
+        column_extents: Sequence[tuple[float, float]],
+        rules: Sequence[Shape],
+    ) -> None:
+        self.row_extents, self.column_extents, self.rules = list(row_extents), list(column_extents), rules
+        self.height, self.width = len(row_extents), len(column_extents)
+        self._at = {(row, column): slot for slot in slots for row in slot.rows for column in slot.columns}
+        self._rules_above: dict[int, list[Rect]] = {}
+        for row, (top, bottom) in enumerate(row_extents):
+            for column, (left, right) in enumerate(column_extents):
+                if (row, column) not in self._at:
+                    rect = Rect(left, top, right, bottom)
+                    self._at[row, column] = Slot(range(row, row + 1), range(column, column + 1), rect)
+
+    def at(self, row: int, column: int) -> Slot:
+        return self._at[row, column]
+
+    def block(self, rows: Iterable[int], columns: Iterable[int]) -> list[Slot]:
+        columns = tuple(columns)
+        return list(dict.fromkeys(self._at[row, column] for row in rows for column in columns))
+
+    def texts(self, rows: Iterable[int], columns: Iterable[int] | None = None) -> list[Slot]:
+        """The slots that hold text in some rows, and in some columns or all."""
+        return [
+            slot
+            for slot in self.block(rows, range(self.width) if columns is None else columns)
+            if slot.filled
+        ]
+
+    @property
+    def slots(self) -> list[Slot]:
+        return self.block(range(self.height), range(self.width))
+
+    def join(self, rows: range, columns: range, separator: str = " ") -> Slot | None:
+        """Makes one slot of a rectangle, unless a slot sticks out of it."""
+        parts = self.block(rows, columns)
+        if not all(_within(part.rows, rows) and _within(part.columns, columns) for part in parts):
+            return None
+        joined = Slot(rows, columns, Rect.around([part.rect for part in parts]))
+        joined.text = separator.join(part.text for part in parts if part.text)
+        joined.source = " ".join(part.source for part in parts)
+        joined.fill = next((part for part in parts if part.filled), parts[0]).fill
+        for part in parts:
+            joined.glyphs += part.glyphs
+            joined.shapes += part.shapes
+            joined.doubts |= part.doubts
+        if len({part.fill for part in parts}) > 1:
+            joined.doubts["highlight"] = "only part of the cell has a background"
+        self._at.update({(row, column): joined for row in rows for column in columns})
+        return joined
+
+    def rule_above(self, row: int, column: int) -> Rect | None:
+        """A horizontal rule between a row and the one before, that crosses a column."""
+        if row not in self._rules_above:
+            upper, lower = self.row_extents[row - 1][1], self.row_extents[row][0]
+            self._rules_above[row] = [
+                rule.rect
+                for rule in self.rules
+                if upper - 1 <= rule.rect.centre[1] <= lower + 1 and rule.rect.width > rule.rect.height
+                if min(rule.rgb) < 230 and rule.rect.height < 2.5
+            ]
+        left, right = self.column_extents[column]
+        overlaps = {rule: min(right, rule.right) - max(left, rule.left) for rule in self._rules_above[row]}
+        covered = sum(max(0, overlap) for overlap in overlaps.values())
+        return max(overlaps, key=overlaps.__getitem__) if covered > 0.3 * (right - left) > 0 else None
+
+    def ruled_above(self, row: int) -> bool:
+        """Whether a rule crosses the whole table above a row."""
+        return all(self.rule_above(row, column) for column in range(self.width))
+
+    def without_spacers(self) -> "Grid":
+        """The grid without the rows and columns that no text needs."""
+        texts = self.texts(range(self.height))
+        rows, columns = _needed([slot.rows for slot in texts]), _needed([slot.columns for slot in texts])
+        slots = self.slots
+        for slot in slots:
+            slot.rows, slot.columns = _renumber(slot.rows, rows), _renumber(slot.columns, columns)
+        row_extents = [self.row_extents[row] for row in rows]
+        return Grid(slots, row_extents, [self.column_extents[column] for column in columns], self.rules)
+
+
+def _within(inner: range, outer: range) -> bool:
+    return outer.start <= inner.start and inner.stop <= outer.stop
+
+
+def _needed(spans: list[range]) -> list[int]:
+    """The fewest positions that leave each span at least one, narrow spans choosing first."""
+    needed: set[int] = set()
+    for span in sorted(spans, key=len):
+        if needed.isdisjoint(span):
+            needed.add(span.start)
+    return sorted(needed)
+
+
+def _renumber(span: range, kept: list[int]) -> range:
+    return range(bisect_left(kept, span.start), bisect_left(kept, span.stop))

@@ -1,0 +1,122 @@
+"""Scanning LaTeX text: comments, groups, arguments and environments."""
+
+import re
+from collections.abc import Callable, Iterator
+
+COMMAND = r"\\(?:[a-zA-Z@]+|.)"
+_COMMENT = re.compile(r"(\\(?:url|href)\{[^}\n]*\}|\\.)|%[^\n]*(?:\n[ \t]*(?![ \t]*\n))?", re.DOTALL)
+_UNTYPESET = re.compile(
+    r"\\begin\{(comment|verbatim\*?|Verbatim|lstlisting|minted|filecontents\*?)\}.*?(?:\\end\{\1\}|\Z)"
+    r"|\\verb\*?([^a-zA-Z\s*])(?:(?!\2).)*\2",
+    re.DOTALL,
+)
+_CONDITIONAL = re.compile(r"\\(?:newif\s*\\[a-zA-Z@]+|let\s*\\[a-zA-Z@]+\s*=?\s*\\[a-zA-Z@]+|[a-zA-Z@]+|.)")
+_NOT_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool")
+_BRACKETS = re.compile(r"\\.|[{}\])]", re.DOTALL)
+_TOKEN = re.compile(rf"\s*({COMMAND}|\S)", re.DOTALL)
+_OPENING = re.compile(r"\s*([{\[(])")
+
+
+def typeset_text(source: str) -> str:
+    """The source without comments, verbatim text and `\\iffalse` branches."""
+    text = _COMMENT.sub(_drop_comment, source)
+    return _drop_false_branches(_UNTYPESET.sub("", text))
+
+
+def _drop_comment(match: re.Match[str]) -> str:
+    if match[1]:
+        return match[1]
+    # A comment ends a command's name, so `\bf%` and a letter on the next line must stay apart.
+    return (
+        " " if re.search(r"\\[a-zA-Z]+\Z", match.string[max(0, match.start() - 40) : match.start()]) else ""
+    )
+
+
+def _drop_false_branches(text: str) -> str:
+    kept, start, depth = [], 0, 0
+    for match in _CONDITIONAL.finditer(text):
+        name = match[0]
+        if not depth:
+            if name == "\\iffalse":
+                kept.append(text[start : match.start()])
+                start, depth = match.start(), 1
+        elif name.startswith("\\if") and name not in _NOT_CONDITIONALS:
+            depth += 1
+        elif name == "\\fi" or (name == "\\else" and depth == 1):
+            depth -= 1
+            if not depth:
+                start = match.end()
+    return "".join(kept) + text[start:]
+
+
+def group(text: str, position: int, brackets: str = "{}") -> tuple[str | None, int]:
+    """The content of the group that opens at `position`, and where it ends; None if there is none."""
+    opening = _OPENING.match(text, position)
+    if not opening or opening[1] != brackets[0]:
+        return None, position
+    depth = 0
+    for match in _BRACKETS.finditer(text, opening.end()):
+        if depth == 0 and match[0] == brackets[1]:
+            return text[opening.end() : match.start()], match.end()
+        depth += {"{": 1, "}": -1}.get(match[0], 0)
+        if depth < 0:
+            break
+    return None, position
+
+
+def arguments(text: str, position: int, shape: str) -> tuple[list[str | None], int]:
+    """Reads arguments by their shape: `s` a star, `o` in brackets, `p` in parentheses, `m` mandatory."""
+    found: list[str | None] = []
+    for kind in shape:
+        token = _TOKEN.match(text, position)
+        value = None
+        if token and kind == "s":
+            if token[1] == "*":
+                value, position = "*", token.end()
+        elif token:
+            value, position = group(text, position, {"o": "[]", "p": "()", "m": "{}"}[kind])
+            if value is None and kind == "m" and token[1] not in "{}":
+                value, position = token[1], token.end()
+        found.append(value)
+    return found, position
+
+
+def trailing_groups_end(text: str, position: int) -> int:
+    """Where the run of braced and bracketed groups that starts at `position` ends."""
+    while True:
+        end = max(group(text, position)[1], group(text, position, "[]")[1])
+        if end == position:
+            return end
+        position = end
+
+
+def calls(text: str, names: str, shape: str) -> Iterator[tuple[str, list[str], int, int]]:
+    """The outermost calls of the commands that the pattern `names` matches: name, arguments, start, end."""
+    pattern, position = re.compile(rf"\\\\|\\({names})(?![a-zA-Z@])"), 0
+    while match := pattern.search(text, position):
+        position = match.end()
+        if match[1]:
+            found, position = arguments(text, position, shape)
+            yield match[1], [value or "" for value in found], match.start(), position
+
+
+def replace_calls(text: str, names: str, shape: str, replacement: Callable[[str, list[str]], str]) -> str:
+    pieces, position = [], 0
+    for name, found, start, end in calls(text, names, shape):
+        pieces += [text[position:start], replacement(name, found)]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def drop_calls(text: str, names: str, shape: str) -> str:
+    return replace_calls(text, names, shape, lambda name, found: "")
+
+
+def environment_end(text: str, name: str, position: int) -> int | None:
+    """Where the environment that is open at `position` ends."""
+    depth = 1
+    for match in re.compile(rf"\\(begin|end)\s*\{{{re.escape(name)}\}}").finditer(text, position):
+        depth += 1 if match[1] == "begin" else -1
+        if depth == 0:
+            return match.end()
+    return None
