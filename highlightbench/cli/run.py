@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from . import Commands, positive_int
+from .ask import add_planner_options, open_planner
 
 if TYPE_CHECKING:
     from ..run.backend import Backend
@@ -48,6 +49,7 @@ def add_command(commands: Commands) -> None:
     add("--concurrency", type=positive_int, default=8, metavar="N", help="requests at once (default: 8)")
     add("--timeout", type=positive_int, default=300, metavar="SECONDS", help="for a request (default: 300)")
     add("--retries", type=int, choices=range(21), default=5, metavar="N", help="for a request (default: 5)")
+    add_planner_options(parser)
 
 
 _MODEL_HELP = "pipeline (default), a Hub id, a folder, or the model's name at --endpoint"
@@ -101,6 +103,12 @@ def _backend(arguments: argparse.Namespace, longest_answer: int) -> "Backend":
             raise InputError("the server decides --dtype and --image-options; --max-pixels works with it")
         options = given("api_key_env", "concurrency", "timeout", "retries")
         return EndpointBackend(arguments.model, arguments.endpoint, decoding, **options)
+    if arguments.model == "pipeline":
+        from ..run.pipeline_backend import PipelineBackend
+
+        if arguments.condition != "image":
+            raise InputError("the pipeline reads images, so its only --condition is image")
+        return PipelineBackend(open_planner(arguments))
     from ..run.vlm.checkpoint import open_checkpoint
 
     options = given("dtype", "image_options", "batch_size", "plain", "trust_remote_code")

@@ -1,0 +1,12 @@
+"""Question to plan: the paper's P(c | z, Q).
+
+A question's words are linked to the table's labels (`linking`), and the rest become concepts (`lexicon`,
+`interpretation`). Rules take cues from those (`conditions`, `operations`), each route is scored by how much of
+that evidence it accounts for (`routes`), and `stages` gates, completes and plans the best.
+"""
+
+from .linking import LabelIndex
+from .prompt import Prompt, parse_prompt
+from .stages import GREY, Routing, route
+
+__all__ = ["GREY", "LabelIndex", "Prompt", "Routing", "parse_prompt", "route"]

@@ -1,0 +1,206 @@
+"""Finds where a question names rows and columns: in full, in part, abbreviated, mistyped or misread."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from os.path import commonprefix
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ...table import Docgraph
+from .lexicon import FUNCTION_WORDS, LABEL_SYNONYMS
+from .words import Token, concept_of, is_english, tokenize
+
+# How sure each kind of match is. A mention keeps its surest kind, so `BERT` does not also name `BERT-large`.
+EXACT, UNSIGNED, UNBRACKETED, _PART = 1.0, 0.98, 0.96, 0.9
+_MISREAD, _ABBREVIATED, _MISTYPED = 0.97, 0.95, 0.88
+
+# Signs that tell labels apart: `Ours+`, `BERT*`.
+_SIGNS = frozenset("+*†‡✓✗")
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_LOOKALIKES = str.maketrans("oli|s", "01115")
+_MAX_PART_WORDS = 8
+
+# An axis (`row`, `column`, or `stub` for the header above the row labels) and a position on it.
+Target = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """The tokens from `start` up to `end`, and how surely they name each target."""
+
+    start: int
+    end: int
+    targets: dict[Target, float]
+    # Letters of the label that were matched: of two overlapping mentions, the longer wins.
+    length: int
+
+    @property
+    def quality(self) -> float:
+        return max(self.targets.values())
+
+
+class LabelIndex:
+    """Every name that a table's rows and columns go by."""
+
+    def __init__(self, graph: Docgraph) -> None:
+        self._names: dict[tuple[str, ...], dict[Target, float]] = defaultdict(dict)
+        for target, level in _levels(graph):
+            for words, quality in _names_of(level):
+                self._names[words][target] = max(quality, self._names[words].get(target, 0))
+        self._by_spelling, self._by_look, self._by_first_word = (defaultdict(list) for _ in range(3))
+        for words in self._names:
+            self._by_spelling["".join(words)].append(words)
+            self._by_look[_look("".join(words))].append(words)
+            self._by_first_word[words[0]].append(words)
+        self._spellings = list(self._by_spelling)
+        self._longest = max(map(len, self._spellings), default=0)
+        self._first_words_like = lru_cache(maxsize=1024)(self._find_first_words)
+
+    def mentions(self, tokens: Sequence[Token]) -> list[Mention]:
+        """The mentions that cover most of the question without overlapping."""
+        kept = [index for index, token in enumerate(tokens) if _counts(token)]
+        ending_at = defaultdict(list)
+        for first, start in enumerate(kept):
+            words: tuple[str, ...] = ()
+            for last in kept[first:]:
+                words += (tokens[last].text,)
+                if len("".join(words)) > 2 * self._longest + 12 or tokens[last - 1].text in "?\n" and last > start:
+                    break
+                if mention := self._match(words, start, last + 1):
+                    ending_at[last + 1].append(mention)
+        best: list[tuple[float, list[Mention]]] = [(0, [])]
+        for end in range(1, len(tokens) + 1):
+            options = [
+                (best[m.start][0] + m.length * m.quality**3 - 0.3, [*best[m.start][1], m]) for m in ending_at[end]
+            ]
+            best.append(max([best[-1], *options], key=lambda option: option[0]))
+        return _whole_words(best[-1][1], tokens)
+
+    def _match(self, words: tuple[str, ...], start: int, end: int) -> Mention | None:
+        targets: dict[Target, float] = {}
+        length = 0
+        for name, likeness in self._alike(words):
+            length = max(length, min(len("".join(name)), len("".join(words))))
+            for target, quality in self._names[name].items():
+                targets[target] = max(targets.get(target, 0), quality * likeness)
+        return Mention(start, end, targets, length) if targets else None
+
+    def _alike(self, words: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], float]]:
+        spelling = "".join(words)
+        for name in self._by_spelling.get(spelling, ()):
+            yield name, 1.0
+        if all(word in FUNCTION_WORDS for word in words):
+            return
+        for name in self._by_look.get(_look(spelling), ()):
+            if len(spelling) > 1 and not (spelling.isdigit() and "".join(name).isalpha()):
+                yield name, _MISREAD
+        for first_word in self._first_words_like(words[0]):
+            for name in self._by_first_word[first_word]:
+                if len(name) == len(words) and all(map(_same_word, words, name)):
+                    yield name, _ABBREVIATED
+        if len(spelling) > 3 and spelling not in self._by_spelling and not {words[0], words[-1]} & FUNCTION_WORDS:
+            slips = 1 + (len(spelling) > 8)
+            for near, _, _ in process.extract(
+                spelling, self._spellings, scorer=OSA.distance, score_cutoff=slips, limit=None
+            ):
+                yield from ((name, _MISTYPED) for name in self._by_spelling[near] if _is_slip(words, name))
+
+    def _find_first_words(self, word: str) -> list[str]:
+        return [first for first in self._by_first_word if _same_word(word, first)]
+
+
+def _levels(graph: Docgraph) -> Iterator[tuple[Target, str]]:
+    for row, levels in graph.row_levels.items():
+        yield from ((("row", row), level) for level in levels)
+    for group, rows in graph.groups.items():
+        yield from ((("row", row), group) for row in rows)
+    for column, levels in graph.column_levels.items():
+        yield from ((("column", column), level) for level in levels)
+    for column in range(graph.label_columns):
+        yield from ((("stub", column), cell.text) for cell in graph.header_cells(column))
+
+
+def _counts(token: Token) -> bool:
+    return token.is_word or token.is_number or token.text in _SIGNS
+
+
+@lru_cache(maxsize=4096)
+def _names_of(level: str) -> list[tuple[tuple[str, ...], float]]:
+    """The word sequences by which one level of a label may be called."""
+
+    def words_of(text: str) -> tuple[str, ...]:
+        return tuple(token.text for token in tokenize(text) if _counts(token))
+
+    def unsigned(words: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(word for word in words if word not in _SIGNS)
+
+    whole, core = words_of(level), words_of(_BRACKETED.sub(" ", level))
+    names = [(whole, EXACT), (unsigned(whole), UNSIGNED), (core, UNBRACKETED), (unsigned(core), UNBRACKETED - 0.01)]
+    # `SwiftNet` has the part `swift`.
+    humps = unsigned(words_of(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", level)))[: 2 * _MAX_PART_WORDS]
+    parts = [humps[start:end] for start in range(len(humps)) for end in range(start + 1, len(humps) + 1)]
+    parts += [(humps[0], last) for last in humps[2:]]
+    if len(core) > 1 and all(word.isalpha() for word in core):
+        initials = "".join(word[0] for word in core)
+        parts += [] if is_english(initials) else [(initials,)]
+    for part in parts:
+        has_letters = any(word.isalpha() for word in part) and len("".join(part)) > 1
+        if has_letters and part[-1] not in FUNCTION_WORDS - {"a", "s", "i"} and not set(part) <= FUNCTION_WORDS:
+            names.append((part, _PART))
+    return [(words, quality) for words, quality in names if words]
+
+
+def _look(spelling: str) -> str:
+    """The same for spellings that OCR confuses."""
+    return spelling.replace("rn", "m").translate(_LOOKALIKES)
+
+
+@lru_cache(maxsize=65536)
+def _same_word(typed: str, printed: str) -> bool:
+    """Whether one word is the other, its plural, its synonym or its abbreviation."""
+    if LABEL_SYNONYMS.get(typed, typed) == LABEL_SYNONYMS.get(printed, printed):
+        return True
+    short, long = sorted((typed, printed), key=len)
+    if len(short) < 3 or short[0] != long[0] or not short.isalpha():
+        return False
+    if long in (short + "s", short + "es", short[:-1] + "ies"):
+        return True
+    if concept_of(typed) or (long == typed and not is_english(typed)):
+        return False
+    letters = iter(long)
+    is_skeleton = not set(short[1:]) & set("aeiou") and all(letter in letters for letter in short)
+    is_start = long.startswith(short) and len(long) > len(short) + 1 and (short == typed or not is_english(short))
+    is_cognate = len(commonprefix([short, long])) >= max(6, len(short) - 2) and is_english(short) and is_english(long)
+    return is_start or is_cognate or (is_skeleton and is_english(long))
+
+
+def _is_slip(typed: tuple[str, ...], printed: tuple[str, ...]) -> bool:
+    """Whether two near spellings are one name. `ViT-B` is not `ViT-L`, nor `AP50` `AP75`, nor `test` `text`."""
+
+    def details(words: tuple[str, ...]) -> list[str]:
+        return [word for word in words if len(word) < 3 or not word.isalpha()]
+
+    both_english = all(map(is_english, set(typed) ^ set(printed)))
+    return details(typed) == details(printed) and not both_english and len("".join(printed)) > 3
+
+
+def _whole_words(mentions: list[Mention], tokens: Sequence[Token]) -> list[Mention]:
+    """Without the mentions that are a piece of some other name, as `AP` is of `AP75`."""
+    covered = {index for mention in mentions for index in range(mention.start, mention.end)}
+
+    def is_foreign(index: int) -> bool:
+        text = tokens[index].text
+        return index not in covered and not (len(text) > 1 and text.isalpha() and concept_of(text))
+
+    def is_piece(mention: Mention) -> bool:
+        before = mention.start - 1 - (not tokens[mention.start - 1].text.isalnum() and mention.start > 1)
+        after = next((i for i in (mention.end, mention.end + 1) if i < len(tokens) and _counts(tokens[i])), None)
+        if tokens[mention.start].joined and is_foreign(before):
+            return True
+        return after is not None and tokens[after].joined and is_foreign(after)
+
+    return [mention for mention in mentions if not is_piece(mention)]

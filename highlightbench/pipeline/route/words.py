@@ -1,0 +1,121 @@
+"""From typed text to tokens, and from a token to its concept, through inflection and typos."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+from spellchecker import SpellChecker
+
+from .lexicon import CONCEPTS, NOT_INFLECTIONS
+
+_SHORTHAND = (
+    (r"[‘’`´]", "'"),
+    (r"[“”„«»]", '"'),
+    (r"[−–‐‑‒]", "-"),
+    (r"\bw/o\b", "without"),
+    (r"\bw/(?= )", "with"),
+    (r"\bn/a\b", "na"),
+    (r"\b(y/n|yes ?/ ?no|t/f|true ?/ ?false)\b", "yes or no"),
+    (r"\bd\.p\b\.?", "dp"),
+    (r"\b(e\.g|i\.e)\b\.?", ","),
+    (r"\bvs\.", "vs"),
+    (r"\bno\. of\b", "number of"),
+    (r"\bcan'?t\b", "cannot"),
+    (r"\b(do|does|did|is|are|was|were|has|have|had|would|should|could)n'?t\b", r"\1 not"),
+    (r"\b(what|who|where|which|that|there|it|how)'s\b", r"\1 is"),
+    (r"(?<=\w)'(d|ll|m|re|ve)\b", ""),
+    (r"\b(un)-?(?=bold|highlight|underlin|shad|mark|colou?r)", "not "),
+)
+_TOKEN = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+|[^\W\d_]+|(?<=\S)'s\b|\S|\n")
+_QUOTED = re.compile(r"""\"[^"\n]+"|(?<!\w)'[^'\n]+'(?!\w)""")
+_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ied", "y"), ("d", ""), ("ed", ""), ("ing", ""), ("ing", "e"), ("ly", ""))  # fmt: skip
+# Rarer entries of the dictionary are as likely to be typos: `colum`, `hight`.
+_LEAST_USES = 100
+
+
+@dataclass(frozen=True)
+class Token:
+    """A run of letters, a number or a sign. It is `joined` if it continues a word: the 50 of `ResNet-50`."""
+
+    typed: str
+    text: str
+    spaced: bool
+    joined: bool
+    quoted: bool
+
+    @property
+    def is_number(self) -> bool:
+        return self.text[-1].isdecimal()
+
+    @property
+    def is_word(self) -> bool:
+        return self.text[0].isalpha()
+
+
+def tokenize(text: str) -> list[Token]:
+    text = unicodedata.normalize("NFKD", text.replace("´", "'"))
+    text = "".join(character for character in text if unicodedata.category(character) not in ("Mn", "Cf"))
+    for pattern, spelled_out in _SHORTHAND:
+        text = re.sub(pattern, spelled_out, text, flags=re.IGNORECASE)
+    quoted = {position for match in _QUOTED.finditer(text) for position in range(*match.span())}
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        start, typed = match.start(), match[0]
+        before = text[max(0, start - 2) : start]
+        joined = typed[0].isalnum() and re.search(r"[^\W_][-_@]?\Z", before) is not None
+        tokens.append(Token(typed, typed.casefold(), not before[-1:].strip(), joined, start in quoted))
+    return tokens
+
+
+@cache
+def _dictionary() -> SpellChecker:
+    return SpellChecker()
+
+
+def is_english(word: str) -> bool:
+    return word in CONCEPTS or (len(word) > 2 and _dictionary()[word] >= _LEAST_USES)
+
+
+@lru_cache(maxsize=8192)
+def concept_of(word: str) -> str | None:
+    """The concept of a word or of its stem, if the lexicon has it."""
+    if word in NOT_INFLECTIONS:
+        return None
+    stems = [word] + [word.removesuffix(end) + back for end, back in _ENDINGS if word.endswith(end)]
+    stems += [stem[:-1] for stem in stems[1:] if stem[-2:-1] == stem[-1:]]
+    return next((CONCEPTS[stem] for stem in stems if stem in CONCEPTS and (stem == word or len(stem) > 2)), None)
+
+
+@cache
+def _spellings() -> list[str]:
+    """Every form that a typo may have been meant as, the commonest first."""
+    forms = {stem + end for word in CONCEPTS for stem in (word, word.removesuffix("e")) for end in ("s", "ed", "ing")}
+    known = {form for form in forms if concept_of(form) and form in _dictionary()} | set(CONCEPTS)
+    return sorted(known, key=lambda word: (-_dictionary()[word], word))
+
+
+@lru_cache(maxsize=8192)
+def misspelled_concept(word: str) -> str | None:
+    """The concept that a word which is not English was most likely meant as."""
+    if len(word) < 3 or is_english(word):
+        return None
+    near = process.extract(word, _spellings(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 7), limit=None)
+    # A short word with one letter changed is as likely a name: `wer`, `fid`, `mnli`.
+    slips = [
+        (distance, not _only_slipped(word, meant), (concept_of(meant) or "").islower(), rank, meant)
+        for meant, distance, rank in near
+        if len(word) > 4 or sorted(word) == sorted(meant) or (len(word) == 4 and word[0] == meant[0])
+    ]
+    return concept_of(min(slips)[-1]) if slips else None
+
+
+def _only_slipped(word: str, meant: str) -> bool:
+    """Whether letters were only swapped, dropped or doubled, as fingers do most."""
+    return set(word) <= set(meant)
+
+
+def is_misspelled_english(word: str) -> bool:
+    return len(word) > 5 and any(map(is_english, _dictionary().edit_distance_1(word)))
