@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 MAX_DEPTH = 100
+MAX_CONTAINERS = 10_000
 MAX_ITEMS = 200_000
 
 STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')"""
@@ -31,7 +32,7 @@ class Reader:
         self._text = text
         self._items_left = MAX_ITEMS
         self._failed: set[int] = set()
-        self._too_deep = range(0)
+        self._too_big = range(0)
 
     @property
     def exhausted(self) -> bool:
@@ -39,10 +40,11 @@ class Reader:
 
     def read(self, start: int, end: int) -> dict[str, Any] | None:
         """The object that fills `text[start:end]`, or None if that does not parse."""
-        if start in self._failed or start in self._too_deep:
+        if start in self._failed or start in self._too_big:
             return None
         outer: list[tuple[Any, str, int]] = []
         container: Any = {}
+        containers = 1
         closer, opened, position, separated = "}", start, start + 1, True
         while item := _ITEM.match(self._text, position, end):
             self._items_left -= 1
@@ -60,8 +62,8 @@ class Reader:
                 continue
             if not separated or (key is None) == (closer == "}"):
                 break
-            if opening and len(outer) + 1 >= MAX_DEPTH:
-                self._too_deep = range(start, end)  # It may be sound, so no part of it is an answer.
+            if opening and (len(outer) + 1 >= MAX_DEPTH or (containers := containers + 1) > MAX_CONTAINERS):
+                self._too_big = range(start, end)  # It may be sound, so no part of it is an answer.
                 break
             value = _scalar(scalar) if scalar else {} if opening == "{" else []
             if key:
@@ -82,9 +84,11 @@ def _scalar(string: str) -> Any:
         return _CONSTANTS.get(string, string)
     if "\\" not in string:
         return string[1:-1]
+    text = _ESCAPE.sub(_unescape, string[1:-1])
     # The round trip joins the surrogate pairs in which JSON writes rare characters.
-    units = _ESCAPE.sub(_unescape, string[1:-1]).encode("utf-16", "surrogatepass")
-    return units.decode("utf-16", "surrogatepass")
+    return (
+        text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    )
 
 
 def _unescape(escape: re.Match[str]) -> str:

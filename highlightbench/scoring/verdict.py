@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .compare import fold_keys, same
 from .extract import bare_values, extract, final_text
-from .literals import MAX_DEPTH, MAX_ITEMS, STRICT_JSON
+from .literals import MAX_CONTAINERS, MAX_DEPTH, STRICT_JSON
 
 FORMAT_ERRORS = ("empty", "no_json", "truncated", "wrong_keys")
 REASONS = ("correct", "wrong", *FORMAT_ERRORS)
@@ -63,7 +63,9 @@ def _parse_gold(answer: str) -> dict[str, Any]:
     if not parsed or not isinstance(parsed, dict):
         raise ValueError(_not_gold(answer))
     if len(answer) > 2 * MAX_DEPTH and isinstance(extract(answer), str):
-        raise ValueError(f"a gold answer may be at most {MAX_DEPTH} deep and hold {MAX_ITEMS:,} items")
+        raise ValueError(
+            f"a gold answer may be at most {MAX_DEPTH} deep and hold {MAX_CONTAINERS:,} lists and objects"
+        )
     gold = fold_keys(parsed)
     if len(gold) < len(parsed):
         raise ValueError(f"keys ignore case, so those of a gold answer must differ by more: {list(parsed)}")

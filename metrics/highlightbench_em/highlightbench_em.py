@@ -30,6 +30,8 @@ from .verdict import judge
 _DESCRIPTION = "Exact match of the JSON object in a model's raw output with HighlightBench's gold answer."
 _CITATION = """@misc{highlightbench,
   title = {HighlightBench: Benchmarking Markup-Driven Table Reasoning in Scientific Documents},
+  author = {Wang, Lexin and Liu, Shenghua and Wang, Yiwei and Cai, Yujun and Ge, Yuyao and Yao, Jiayu
+            and Guo, Jiafeng and Cheng, Xueqi},
   eprint = {2603.26784},
   archivePrefix = {arXiv},
   year = {2026}

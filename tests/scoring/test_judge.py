@@ -1,4 +1,5 @@
 import json
+import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -192,3 +193,10 @@ def test_every_prefix_of_an_object_is_truncated(answer, spell):
 @given(st.lists(st.sampled_from([*"{}[]():,'\"\\ \n3e-", '"count"', "null", "\\u12", "</think>"])))
 def test_noise_never_raises(pieces):
     assert hb.judge('{"count":' + "".join(pieces), THREE).reason in REASONS
+
+
+def test_the_cards_examples_hold():
+    card = (Path(__file__).parents[2] / "cards" / "metric.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\| `(\{.*)` \| `(.*)` \| `(\w+)` \|$", card, re.MULTILINE)
+    assert examples
+    assert [hb.judge(said, gold).reason for said, gold, _ in examples] == [reason for *_, reason in examples]
