@@ -42,7 +42,23 @@ _TEX_FONTS = (
 )
 _TEX_SIGNS = str.maketrans({"%": r"\%", "±": r"$\pm$", "–": "--", "—": "---"})
 # The glyph net was trained on none of the first five.
-_WEB_FONTS = ["Lato", "Caladea", "Cantarell", "PT Serif", "Cabin", "Carlito", "Liberation Sans", "Liberation Serif", "DejaVu Sans", "DejaVu Serif", "Open Sans", "Roboto", "Inter", "Noto Serif", "Liberation Mono"]
+_WEB_FONTS = [
+    "Lato",
+    "Caladea",
+    "Cantarell",
+    "PT Serif",
+    "Cabin",
+    "Carlito",
+    "Liberation Sans",
+    "Liberation Serif",
+    "DejaVu Sans",
+    "DejaVu Serif",
+    "Open Sans",
+    "Roboto",
+    "Inter",
+    "Noto Serif",
+    "Liberation Mono",
+]
 
 
 def typeset(graph: Docgraph, engine: str, dpi: int, random: Random) -> Image.Image:

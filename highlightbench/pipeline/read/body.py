@@ -55,7 +55,8 @@ def _row_heights(sheet: Sheet, columns: Columns, lines: list[Line]) -> tuple[lis
         near = [
             other for other in heights[max(place - 1, 0) : place + 1] if not _is_parted(sheet, line, other)
         ]
-        distance = min((abs(other - y) for other in near), default=np.inf)
+        # Text runs on downwards, so a line must be much nearer to belong to the row below it.
+        distance = min((max(y - other, 1.15 * (other - y)) for other in near), default=np.inf)
         is_continued = (
             place > 0
             and heights[place - 1] in near

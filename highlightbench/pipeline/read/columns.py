@@ -40,7 +40,7 @@ class Columns:
 
 def find_columns(sheet: Sheet, lines: list[Line]) -> tuple[Columns, list[Line]]:
     """The columns, and the lines with one phrase to a cell."""
-    columns = _from_cuts(sheet, lines, _gutters(lines))
+    columns = _from_cuts(sheet, lines, _gutters(lines, sheet.unit))
     columns = _without_phantoms(sheet, lines, columns)
     gutters = [left - right for right, left in zip(columns.rights, columns.lefts[1:], strict=False)]
     widest_space = min(0.7 * min(gutters, default=0), 1.6 * sheet.unit)
@@ -71,7 +71,7 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line) -> Line:
     return parts
 
 
-def _gutters(lines: list[Line]) -> list[float]:
+def _gutters(lines: list[Line], unit: float) -> list[float]:
     """The valleys in the count of lines with ink, where as many lines part as run across."""
     boxes = np.array([(phrase.left, phrase.right) for line in lines for phrase in line])
     gaps = np.array([(a.right, b.left) for line in lines for a, b in pairwise(line)]).reshape(-1, 2)
@@ -87,7 +87,8 @@ def _gutters(lines: list[Line]) -> list[float]:
         across = boxes[(boxes[:, 0] < high) & (boxes[:, 1] > low)]
         parting = gaps[(gaps[:, 0] <= low) & (gaps[:, 1] >= high)]
         if len(across):
-            parting = parting[(parting[:, 0] > across[:, 0].min()) & (parting[:, 1] < across[:, 1].max())]
+            reach = across[:, 0].min() - unit, across[:, 1].max() + unit
+            parting = parting[(parting[:, 0] > reach[0]) & (parting[:, 1] < reach[1])]
         if len(parting) >= counts[index]:
             cuts.append((low + high) / 2)
     return cuts
@@ -95,11 +96,16 @@ def _gutters(lines: list[Line]) -> list[float]:
 
 def _from_cuts(sheet: Sheet, lines: list[Line], cuts: list[float]) -> Columns:
     owned: dict[int, list[Phrase]] = {}
+    of_full_lines: dict[int, list[Phrase]] = {}
+    most = max(map(len, lines))
     for line in lines:
         for phrase in line:
             if (slot := bisect(cuts, phrase.left)) == bisect(cuts, phrase.right):
                 owned.setdefault(slot, []).append(phrase)
-    groups = [owned[slot] for slot in sorted(owned)]
+                if slot and len(line) > 0.6 * most:
+                    of_full_lines.setdefault(slot, []).append(phrase)
+    # The headers of several columns stand in emptier lines, and would make a column seem wider than it is.
+    groups = [of_full_lines.get(slot, owned[slot]) for slot in sorted(owned)]
     lefts = [min(phrase.left for phrase in group) for group in groups]
     rights = [max(phrase.right for phrase in group) for group in groups]
     return _with_borders(sheet, lefts, rights)
@@ -122,10 +128,8 @@ def _without_phantoms(sheet: Sheet, lines: list[Line], columns: Columns) -> Colu
         if (
             len(owned[index]) <= len(lines) / 4 + 1
             and not any(
-                (line in company
-                and len(lines[line]) > 0.6 * len(owned))
-                or (line >= first_data
-                and line in company)
+                (line in company and len(lines[line]) > 0.6 * len(owned))
+                or (line >= first_data and line in company)
                 for line in owned[index]
             )
             and not _is_stray_header(owned[index], owned[index + 1], first_data)

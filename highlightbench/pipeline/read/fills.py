@@ -4,6 +4,7 @@ import numpy as np
 
 from .blocks import Block
 from .layout import Layout
+from .page import LUMA
 from .rules import Sheet
 
 # In levels of 255: the least difference between two fills that shows.
@@ -39,13 +40,18 @@ def highlights(sheet: Sheet, layout: Layout) -> dict[Block, tuple[float, np.ndar
 
 
 def _fill(sheet: Sheet, layout: Layout, block: Block) -> np.ndarray:
-    """The colour just behind the text, as a marker's stroke may cover no more."""
-    left, top, right, bottom = block.phrases[0].box if block.phrases else layout.box(block)
+    """The cell's background, or that of its text where a marker's stroke covers no more."""
+    left, top, right, bottom = layout.box(block)
+    across, down = (right - left) // 12, (bottom - top) // 6
+    whole = sheet.page.fill((left + across, top + down, right - across, bottom - down))
     if not block.phrases:
-        across, down = (right - left) // 3, (bottom - top) // 3
-        return sheet.page.fill((left + across, top + down, right - across, bottom - down))
+        return whole
+    left, top, right, bottom = block.phrases[0].box
     across, down = round(0.2 * sheet.unit), round(max(0.15 * sheet.unit, (sheet.unit - bottom + top) / 2))
-    return sheet.page.fill((left - across, top - down, right + across, bottom + down))
+    near = sheet.page.fill((left - across, top - down, right + across, bottom + down))
+    # JPEG smears the colour of text over the paper beside it, but hardly its lightness.
+    is_stroke = abs((near - whole) @ LUMA) > 10 or _distance(near, whole) > 32
+    return near if is_stroke else whole
 
 
 def _distance(first: np.ndarray, second: np.ndarray) -> float:

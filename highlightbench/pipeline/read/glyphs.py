@@ -27,7 +27,7 @@ _LINES_A_CALL = 32
 
 @dataclass(frozen=True)
 class Glyphs:
-    """A line's characters. Each has an `x` from the line's left edge, and a row of `styles`.
+    """A line's characters. Each has an `x` from the line's left edge, a row of `styles` and a probability.
 
     The styles are the logarithm of the stroke width, and the logits of bold and of underline.
     """
@@ -35,6 +35,7 @@ class Glyphs:
     text: str
     x: np.ndarray
     styles: np.ndarray
+    peaks: np.ndarray
     confidence: float
 
 
@@ -64,7 +65,7 @@ def _read_together(lines: Sequence[np.ndarray], scale: float) -> list[Glyphs]:
         at, doubt = at[kept], _doubt(probabilities[start:stop], at[kept])
         x = (at * FRAME_WIDTH + 1 - GAP // 2) * (line.shape[1] + 2) / picture.shape[1] - 1
         sure = peaks[classes != 1].min(initial=1 - doubt) if len(at) else 0
-        found.append(Glyphs(text.strip(), x, frames[start + at, -3:], float(sure)))
+        found.append(Glyphs(text.strip(), x, frames[start + at, -3:], peaks[kept], float(sure)))
     return found
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import product
 
 import numpy as np
 
@@ -114,22 +115,23 @@ def _widen(sheet: Sheet, columns: Columns, level: list[Block], lower: list[list[
     is_grouped = max(names.values(), default=0) > 1 or any(len(block.columns) > 1 for block in parents)
     is_grouped |= 2 <= sum(block.columns.start >= labels for block in parents) <= (len(columns) - labels) / 2
 
-    # The best choice so far that ends before each column.
+    options = [_options(sheet, columns, block, beneath, free, labels, is_grouped) for block in parents]
+    choices = [choice for side in range(3) for choice in _choices(options, side)]
+    if choices:
+        for block, span in zip(parents, max(choices, key=lambda choice: choice[0])[1], strict=True):
+            block.columns = span
+
+
+def _choices(options: list[dict[range, np.ndarray]], side: int) -> list[tuple[float, list[range]]]:
+    """For each last column, the best spans that do not overlap, if all the texts are aligned alike."""
     best: dict[int, tuple[float, list[range]]] = {0: (0.0, [])}
-    for block in parents:
-        options = _options(sheet, columns, block, beneath, free, labels, is_grouped)
+    for merits in options:
         extended: dict[int, tuple[float, list[range]]] = {}
-        for span, gain in options:
-            for stop, (score, spans) in best.items():
-                if stop <= span.start and (
-                    span.stop not in extended or score + gain > extended[span.stop][0]
-                ):
-                    extended[span.stop] = score + gain, [*spans, span]
-        if not extended:
-            return
+        for (span, merit), (stop, (score, spans)) in product(merits.items(), best.items()):
+            if stop <= span.start and score + merit[side] > extended.get(span.stop, (-np.inf,))[0]:
+                extended[span.stop] = score + merit[side], [*spans, span]
         best = extended
-    for block, span in zip(parents, max(best.values(), key=lambda choice: choice[0])[1], strict=True):
-        block.columns = span
+    return list(best.values())
 
 
 def _options(
@@ -140,8 +142,8 @@ def _options(
     free: set[int],
     labels: int,
     is_grouped: bool,
-) -> list[tuple[range, float]]:
-    """The runs of columns that a text may head, each with its merit."""
+) -> dict[range, np.ndarray]:
+    """The runs of columns that a text may head, each with its merit if the text is centred, left or right."""
     phrase, unit = block.phrases[0], sheet.unit
     child = next(other for other in beneath if overlap(other.columns, block.columns))
     rules = sheet.across.crossing(phrase.y, child.y, phrase.x)
@@ -162,18 +164,16 @@ def _options(
     is_wrapped = child.text[0] in "([" or (child.text[0].islower() and not is_grouped) or is_corner
     worth = 3.0 if len(rules) or is_open_above else 1.0 if is_grouped and not is_wrapped else 0.0
     edges = [columns.lefts[0], *columns.borders, columns.rights[-1]]
-    options = []
-    for low in range(first, block.columns.start + 1):
-        for high in range(block.columns[-1], last + 1):
-            left, right = columns.lefts[low], columns.rights[high]
-            centres = (left + right) / 2, (edges[low] + edges[high + 1]) / 2
-            off_centre = min(abs(phrase.x - centre) for centre in centres) / unit
-            off_side = min(abs(phrase.left - left), abs(phrase.right - right)) / unit + 0.7
-            span = range(low, high + 1)
-            for other in beneath:
-                span = hull(span, other.columns) if overlap(span, other.columns) else span
-            cuts_a_child = len(span) > high + 1 - low
-            options.append(
-                (range(low, high + 1), worth * (high - low) - min(off_centre, off_side) - 5 * cuts_a_child)
-            )
+    options = {}
+    for low, high in product(range(first, block.columns.start + 1), range(block.columns[-1], last + 1)):
+        span, left, right = range(low, high + 1), columns.lefts[low], columns.rights[high]
+        centres = (left + right) / 2, (edges[low] + edges[high + 1]) / 2
+        off_centre = min(abs(phrase.x - centre) for centre in centres)
+        misses = np.array([off_centre, abs(phrase.left - left), abs(phrase.right - right)]) / unit
+        cuts_a_child = any(
+            overlap(span, other.columns) and hull(span, other.columns) != span for other in beneath
+        )
+        options[span] = (
+            worth * (len(span) - 1) - (misses + [0, 0.5, 0.5]) * (not is_corner) - 5 * cuts_a_child
+        )
     return options

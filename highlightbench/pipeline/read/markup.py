@@ -9,6 +9,7 @@ from ...table.colors import color_name
 from .blocks import Block
 from .fills import highlights
 from .layout import Layout
+from .page import LUMA
 from .phrases import Phrase
 from .rules import Sheet
 from .text import ARROW_SIGNS
@@ -103,11 +104,10 @@ def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
     paper = page.fill(phrase.box)
     change = (page.rgb[top:bottom, left:right] - paper).sum(axis=0)[chosen]
     cover = sheet.text[top:bottom, left:right][:, chosen]
-    luma = np.array([0.299, 0.587, 0.114])
-    is_light = change.sum(axis=0) @ luma > 0
-    depth = float(cover.max()) / 255 * (255 - paper @ luma if is_light else paper @ luma)
+    is_light = change.sum(axis=0) @ LUMA > 0
+    depth = float(cover.max()) / 255 * (255 - paper @ LUMA if is_light else paper @ LUMA)
     # Of a text in two colours, such as a name and its citation, the larger part counts.
-    amounts = abs(change @ luma)
+    amounts = abs(change @ LUMA)
     hues = change[amounts >= amounts.mean()] / np.maximum(amounts[amounts >= amounts.mean(), None], 1)
     hue = change.sum(axis=0) / max(amounts.sum(), 1) if phrase.is_number else np.median(hues, axis=0)
     return np.clip(paper + hue * depth, 0, 255)

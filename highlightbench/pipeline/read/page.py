@@ -1,5 +1,6 @@
 """An image as ink on paper, whatever its size, margins, fills and theme."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -14,6 +15,9 @@ _LARGEST_EM = 36
 _SMALLEST_EM = 4
 _SURVEY_PIXELS = 4_000_000
 _MAX_PIXELS = 16_000_000
+_LIGHTEST_DARK = 195
+_MOST_FILLS = 2000
+LUMA = np.array([0.299, 0.587, 0.114])
 
 
 class NoTableError(InputError):
@@ -104,16 +108,40 @@ def _digit_height(gray: np.ndarray) -> float:
 
 def _ink(gray: np.ndarray, unit: float) -> np.ndarray:
     kernel = rectangle(unit, unit)
-    paper = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, kernel)
-    ink = cv2.divide(paper - gray, cv2.max(paper, np.full_like(paper, 90)), scale=255)
-    # Text is light where taking away the light strokes, not the dark ones, leaves the colour around it.
-    step = max(1, int(unit / 4))
-    around = cv2.medianBlur(np.ascontiguousarray(gray[::step, ::step]), int(2 * unit / step) | 1)
-    if around.min() < 200:
-        around = cv2.resize(around, gray.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        dark_paper = cv2.morphologyEx(gray, cv2.MORPH_OPEN, kernel)
-        is_dark = (around < 200) & (cv2.absdiff(around, dark_paper) < 20)
-        is_light_text = is_dark & (cv2.subtract(paper, around) > 10 + cv2.subtract(around, dark_paper))
-        is_light_text = cv2.morphologyEx(is_light_text.view(np.uint8), cv2.MORPH_CLOSE, kernel).view(bool)
-        ink = np.where(is_light_text, cv2.divide(gray - dark_paper, 255 - dark_paper, scale=255), ink)
+    # The bright specks that JPEG scatters on a fill are not its colour.
+    calm = cv2.morphologyEx(gray, cv2.MORPH_OPEN, rectangle(3, 3)) if unit > 13 else cv2.medianBlur(gray, 3)
+    calm = np.maximum(calm, np.maximum(gray, 40) - 40)
+    paper = cv2.morphologyEx(calm, cv2.MORPH_CLOSE, rectangle(unit, 1.3 * unit))
+    ink = cv2.divide(cv2.subtract(paper, gray), np.maximum(paper, 90), scale=255)
+    for area, inside, level in _dark_fills(gray, unit):
+        patch = gray[area]
+        paper = np.maximum(cv2.morphologyEx(patch, cv2.MORPH_OPEN, kernel), level)
+        light = cv2.divide(cv2.subtract(patch, paper), np.maximum(255 - paper, 60), scale=255)
+        if np.count_nonzero(light[inside] > 100) > unit + 0.3 * np.count_nonzero(patch[inside] < level - 60):
+            dark = np.where(patch < level - 40, 255 - patch * (255 / max(level, 1)), 0).astype(np.uint8)
+            ink[area][inside] = np.maximum(light, dark)[inside]
     return ink
+
+
+def _dark_fills(gray: np.ndarray, unit: float) -> Iterator[tuple[tuple[slice, slice], np.ndarray, int]]:
+    """Areas dark enough to hold light text: the box around each, its mask in that box, and its gray."""
+    seed_kernel, kernel = rectangle(0.55 * unit, 0.55 * unit), rectangle(1.3 * unit, 1.3 * unit)
+    lightest = cv2.dilate(gray, seed_kernel)
+    if lightest.min() >= _LIGHTEST_DARK:
+        return
+    seeds = (lightest < _LIGHTEST_DARK) & (lightest - cv2.erode(gray, seed_kernel) < 14)
+    flooded = np.zeros(np.add(gray.shape, 2), np.uint8)
+    for left, top, width, _, size in sorted(components(seeds).tolist(), key=lambda part: -part[4])[
+        :_MOST_FILLS
+    ]:
+        x = left + int(seeds[top, left : left + width].argmax())
+        if size < unit or flooded[top + 1, x + 1]:
+            continue
+        flags = 4 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY | 2 << 8
+        left, top_edge, width, height = cv2.floodFill(gray, flooded, (x, top), 0, 18, 18, flags)[3]
+        area = np.s_[top_edge : top_edge + height, left : left + width]
+        fresh = flooded[1:-1, 1:-1][area]
+        inside = cv2.morphologyEx((fresh == 2).view(np.uint8), cv2.MORPH_CLOSE, kernel)
+        inside = cv2.morphologyEx(inside, cv2.MORPH_OPEN, seed_kernel).view(bool)
+        np.minimum(fresh, 1, out=fresh)
+        yield area, inside, int(gray[top, x])

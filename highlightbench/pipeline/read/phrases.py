@@ -17,9 +17,10 @@ from .rules import Sheet
 
 MAX_PHRASES = 10_000
 # In digit heights: a little more than a space between words.
-_WIDEST_SPACE = 0.8
+_WIDEST_SPACE = 0.85
 _VALUE = re.compile(r"[(~≈<>≥≤$+\-–↑↓▲▼± ]*\.?\d[^A-Za-z]*([A-Za-z]{1,2}[^A-Za-z]*)?")
 _WHOLE_CELL = re.compile(r"[-–+]?\d*\.\d+[%MBGK]?|[-–—]|\d+[%MBGK]?")
+_LONE_ARROW = re.compile(r"\(?[↑↓▲▼]\)?")
 MARKS = ("✓", "✗", "×")
 
 
@@ -79,7 +80,24 @@ def find_lines(sheet: Sheet) -> list[Line]:
     phrases = sorted((phrase for phrase in phrases + turned if phrase.text), key=lambda phrase: phrase.y)
     if not phrases:
         raise NoTableError("it holds no legible text")
-    return [sorted(line, key=lambda phrase: phrase.left) for line in _lines(phrases, sheet.unit)]
+    lines = [sorted(line, key=lambda phrase: phrase.left) for line in _lines(phrases, sheet.unit)]
+    return [_with_signs(sheet, line) for line in lines]
+
+
+def _with_signs(sheet: Sheet, line: Line) -> Line:
+    """Joins a lone arrow or a ± to its number across a wide space, such as typewriter faces leave."""
+    gaps = {after: after.left - before.right for before, after in pairwise(line)}
+    following = dict(pairwise(line))
+
+    def hangs_on(before: Phrase, after: Phrase) -> bool:
+        if gaps[after] > 1.7 * sheet.unit or sheet.down.parts(before.right, after.left, after.y):
+            return False
+        if _LONE_ARROW.fullmatch(after.text):
+            return after not in following or gaps[after] <= gaps[following[after]]
+        is_nearer = gaps[after] < gaps.get(before, np.inf)
+        return after.text[0] == "±" or before.text[-1] == "±" or (before.text in "↑↓▲▼" and is_nearer)
+
+    return joined(sheet, line, hangs_on)
 
 
 def read_phrases(sheet: Sheet, boxes: Sequence[Box]) -> list[Phrase]:
@@ -99,7 +117,8 @@ def joined(sheet: Sheet, line: Line, belong_together: Callable[[Phrase, Phrase],
         else:
             groups.append([phrase])
     merged = iter(read_phrases(sheet, [bounds(part.box for part in group) for group in groups if group[1:]]))
-    return [next(merged) if group[1:] else group[0] for group in groups]
+    phrases = [next(merged) if group[1:] else group[0] for group in groups]
+    return [phrase if phrase.text else group[0] for phrase, group in zip(phrases, groups, strict=True)]
 
 
 def spaces(sheet: Sheet, phrase: Phrase) -> np.ndarray:
@@ -123,7 +142,8 @@ def cut(sheet: Sheet, phrase: Phrase, blanks: Sequence[Sequence[int]]) -> Line:
     boxes = [
         (left, phrase.top, right, phrase.bottom) for left, right in zip(edges[::2], edges[1::2], strict=True)
     ]
-    return read_phrases(sheet, _with_underlines(sheet, [_tight(sheet, box) for box in boxes]))
+    parts = read_phrases(sheet, _with_underlines(sheet, [_tight(sheet, box) for box in boxes]))
+    return [part for part in parts if part.text] or [phrase]
 
 
 def _ink(sheet: Sheet, box: Box) -> np.ndarray:
@@ -216,12 +236,9 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
         ink, glyphs = max(
             zip(inks, read_glyphs(inks, unit), strict=True), key=lambda pair: _wordiness(pair[1])
         )
-        if (
-            (len(glyphs.text) > 2
-            and len(inside) != 0
-            and height / len(inside) < 1.4 * unit)
-            or len(inside) == 1
-        ):
+        if (len(glyphs.text) > 2 and len(inside) != 0 and height / len(inside) < 1.4 * unit) or len(
+            inside
+        ) == 1:
             turned.append(Phrase(*box, top + height / 2, ink, glyphs, turned=True))
             boxes = [other for other in boxes if other not in inside]
     return turned, boxes
@@ -236,7 +253,9 @@ def _numbers_apart(sheet: Sheet, phrase: Phrase) -> Line:
     words = list(re.finditer(r"\S+", phrase.text))
     chosen = set()
     for before, after in pairwise(words):
-        if _WHOLE_CELL.fullmatch(before[0]) and _WHOLE_CELL.fullmatch(after[0]):
+        if all(_WHOLE_CELL.fullmatch(word[0]) for word in (before, after)) and (
+            not re.search("[A-Za-z]{2}", phrase.text) or ("." in before[0] and "." in after[0])
+        ):
             low, high = phrase.left + phrase.glyphs.x[[before.end() - 1, after.start()]]
             between = [
                 (start, stop) for start, stop in spaces(sheet, phrase) if low - 2 < stop and start < high

@@ -61,6 +61,8 @@ def lift_rules(page: Page) -> Sheet:
     down, down_ink = _solid_lines(cv2.transpose(ink), _SHORTEST_DOWN * unit)
     across = [line for line in across if not _is_stroke(ink, line, unit)]
     down = [line for line in down if not _is_stroke(ink.T, line, unit)]
+    unruled = cv2.subtract(ink, across_ink)
+    down = [line for line in down if not _has_arrowhead(unruled, line, unit)]
     down = [line for line in down if _is_upright_rule(line, down, across, unit)]
     text = ink.copy()
     for line in down:
@@ -119,6 +121,14 @@ def _is_stroke(ink: np.ndarray, line: list[int], unit: float) -> bool:
     sides = (ink[max(low - 1, 0), start:stop], ink[min(high, len(ink) - 1), start:stop])
     touched = (np.mean(side > max(0.6 * level, 50)) for side in sides)
     return any(0.15 < share < 0.97 for share in touched)
+
+
+def _has_arrowhead(ink: np.ndarray, line: list[int], unit: float) -> bool:
+    low, high, start, stop = line
+    if stop - start > 2.6 * unit:
+        return False
+    sides = ink[start:stop, max(low - 2, 0) : low], ink[start:stop, high : high + 2]
+    return bool(np.logical_and(*(side.max(axis=1, initial=0) > 60 for side in sides)).any())
 
 
 def _is_upright_rule(line: list[int], down: list[list[int]], across: list[list[int]], unit: float) -> bool:

@@ -1,6 +1,7 @@
 """A phrase's text. The glyph net reads the numbers that it is sure of, and RapidOCR's recogniser the rest."""
 
 import re
+from difflib import SequenceMatcher
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -15,6 +16,7 @@ from .runtime import best_path, session
 ARROW_SIGNS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
 _ARROW = re.compile(r" ?\( ?[↑↓▲▼] ?\)|[↑↓▲▼]")
 _NUMERIC = re.compile(r"[-–—+±\d.,%()/ ↑↓▲▼*†‡<>~×]+[MBKG]?|N/A")
+_LOOKALIKES = [set(family) for family in ("0Oo", "1Il", "†‡t+*", "±+士", "×x", "-–—一")]
 _SURE = 0.8
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
@@ -30,9 +32,21 @@ def phrase_text(phrase: Phrase, unit: float) -> str:
 
 
 def _better(phrase: Phrase, text: str, confidence: float) -> str:
-    if not text or (_NUMERIC.fullmatch(phrase.text) and phrase.glyphs.confidence > confidence):
-        return phrase.text
-    return text
+    """The recogniser's text, but for the signs that the glyph net tells apart better."""
+    glyphs = phrase.glyphs
+    if not text or (_NUMERIC.fullmatch(glyphs.text) and glyphs.confidence > min(confidence, 0.5)):
+        return glyphs.text
+    letters = list(text)
+    for change, start, stop, first, last in SequenceMatcher(None, text, glyphs.text, False).get_opcodes():
+        if change != "replace":
+            continue
+        for index, other in zip(range(start, stop), range(first, last), strict=False):
+            pair = {text[index], glyphs.text[other]}
+            if glyphs.peaks[other] > _SURE and any(pair <= family for family in _LOOKALIKES):
+                letters[index] = glyphs.text[other]
+            elif glyphs.text[other] in ARROW_SIGNS:
+                letters[index] = ""
+    return "".join(letters)
 
 
 def _without_arrows(phrase: Phrase) -> np.ndarray:
