@@ -97,6 +97,8 @@ def _objections(plan: Plan, execution: Execution, scene: Scene) -> Iterator[str]
         yield "a cell that matters is unclear to the eye"
     if any(cell.missing and all(has_markup(cell, mark) for mark in marks) for cell in scope if marks):
         yield "a marked cell has no value"
+    if Filter("color") in marks and any(cell.color == "gray" for cell in scope):
+        yield "gray text may or may not count as coloured"
     if select.region == "label" and (
         graph.label_columns != 1
         or any(has_markup(c, mark) for c in graph.sections.values() for mark in marks)
