@@ -5,9 +5,11 @@ from typing import Any
 
 # Each public name is imported on first use, so that `import highlightbench` costs nothing.
 _HOMES = {
+    "HighlightBenchCallback": "integrations.callback",
     "InputError": "errors",
     "ask": "pipeline.solve",
     "evaluate_model": "run.vlm.in_memory",
+    "exact_match_reward": "integrations.reward",
     "judge": "scoring",
     "score": "scoring",
     "generate": "build.synthetic.stream",

@@ -1,0 +1,1 @@
+"""HighlightBench in other people's tools: training loops, the Hub, and other harnesses."""

@@ -1,0 +1,45 @@
+"""The files of the dataset and of the metric, as they go into a user's project or onto the Hub."""
+
+from pathlib import Path
+
+import yaml
+
+from ..errors import InputError
+from ..loading import DEFAULT_CONFIG, config_folder
+from ..metric import METRIC_NAME, metric_folder
+from .files import Files, under, write_new
+
+DATASET_NAME = "highlightbench"
+
+
+def cards_folder() -> Path:
+    package = Path(__file__).resolve().parents[1]
+    return package / "cards" if (package / "cards").is_dir() else package.parent / "cards"
+
+
+def dataset_files() -> Files:
+    """The bundled configs, with their card and its pictures."""
+    folder = config_folder(DEFAULT_CONFIG)
+    pictures = {f"pictures/{path.name}": path.read_bytes() for path in sorted(folder.glob("pictures/*.png"))}
+    return {**data_files(folder), **pictures, "README.md": (folder / "README.md").read_bytes()}
+
+
+def data_files(folder: Path, only: str | None = None) -> Files:
+    """The Parquet files that a dataset folder's card names, for all of its configs or `only` one."""
+    metadata = next(yaml.safe_load_all((folder / "README.md").read_bytes()))
+    configs = [config for config in metadata["configs"] if only in (None, config["config_name"])]
+    names = [entry["path"] for config in configs for entry in config["data_files"]]
+    return {name: (folder / name).read_bytes() for name in names}
+
+
+def metric_files() -> Files:
+    folder = metric_folder()
+    return {path.name: path.read_bytes() for path in [*sorted(folder.glob("*.py")), folder / "README.md"]}
+
+
+def init_project(folder: Path) -> list[str]:
+    """Makes the two bare names load in a folder. Returns the files that it had to add."""
+    script = folder / DATASET_NAME / f"{DATASET_NAME}.py"
+    if script.exists():
+        raise InputError(f"`datasets` would take {script} for a loading script and refuse it: rename it")
+    return write_new(folder, under(DATASET_NAME, dataset_files()) | under(METRIC_NAME, metric_files()))
