@@ -69,7 +69,8 @@ class Assignment:
 
 def assign(interpretation: Interpretation, cues: Cues, graph: Docgraph) -> Assignment:
     rows = [entity for number, entity in enumerate(interpretation.rows) if number not in cues.left_out]
-    columns = list(interpretation.columns)
+    rows = [entity if entity.typed in graph.groups or entity.indices in graph.groups.values() else _named_in_full(entity, graph.row_levels) for entity in rows]
+    columns = [_named_in_full(entity, graph.column_levels) for entity in interpretation.columns]
     for axis, place in cues.positions:
         line, entities = (graph.data_rows, rows) if axis == "row" else (graph.data_columns, columns)
         if axis == "row" and len(rows) == 1 and len(rows[0].indices) > 1:
@@ -91,6 +92,12 @@ def assign(interpretation: Interpretation, cues: Cues, graph: Docgraph) -> Assig
         cues.doubts.append((0.3, "I cannot tell what each of its columns is for"))
     _take_bar_from_row(cues, rows, columns, graph)
     return Assignment(cues, tuple(rows), tuple(columns), tuple(cues.marks), anchor, cues.region, cues.polarity)
+
+
+def _named_in_full(entity: Entity, levels: dict[int, tuple[str, ...]]) -> Entity:
+    """`AP` is the column of that name alone, if there is one, and not also `COCO / AP`."""
+    in_full = tuple(index for index in entity.indices if len(levels[index]) <= entity.levels_named)
+    return replace(entity, indices=in_full) if len(in_full) == 1 else entity
 
 
 def _take_bar_from_row(cues: Cues, rows: list[Entity], columns: list[Entity], graph: Docgraph) -> None:
@@ -144,6 +151,8 @@ def signs_of(assignment: Assignment, graph: Docgraph) -> set[str]:
     if "yes_no" in signs and not has_row and not cues.order and signs & {"missing", "threshold"}:
         # `Is anything missing?` is best answered by saying what.
         signs -= {"yes_no"} if "present" not in signs else set()
+    if is_cell and not (kinds or cues.has_value or has_condition or signs & {"missing", "polar"}):
+        signs.discard("yes_no")
     if is_cell and not cues.order:
         signs -= {"verify", "universal", "same_row", "where", "all"}
     if not (kinds or has_row) or signs & {"move", "missing", "threshold", "around", "function"}:

@@ -61,6 +61,8 @@ def _settle_region(assignment: Assignment, route: Route, graph: Docgraph) -> Ass
         return assignment
     if assignment.rows and not (assignment.marks[0].test.test == "highlight" and len(assignment.marked(assignment.cells(graph))) == len(graph.data_columns)):
         return assignment.noted("no column is named, so the row's label was looked at", region="label")
+    if assignment.columns and not assignment.cues.numbers and "in_column" not in assignment.cues.signs:
+        return assignment.noted("no row is named, so the column's header was looked at", region="header")
     return assignment
 
 
@@ -72,9 +74,6 @@ def _imply_column(assignment: Assignment, route: Route, graph: Docgraph) -> Assi
     if len(candidates) > 1 and (topic := assignment.cues.topic):
         labels = graph.column_labels
         candidates = tuple(c for c in candidates if TOPICS[topic] & {token.text for token in tokenize(labels[c])})
-    if len(candidates) > 1 and assignment.columns:
-        # `AP` is the column of that name alone, not `COCO / AP`.
-        candidates = tuple(column for column in candidates if len(graph.column_levels[column]) == 1)
     if len(candidates) != 1:
         return assignment
     label = graph.column_labels[candidates[0]]

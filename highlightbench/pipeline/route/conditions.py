@@ -22,10 +22,19 @@ def read_asides(scanner: Scanner, cues: Cues) -> None:
         cues.decimals = _DECIMALS[match[1]]
     if scanner.take(r"(?:not|without) decimal"):
         cues.decimals = 0
+    scanner.take(r"(BE|DO|with|ANY) null", r"\1 MISSING")
+    scanner.take(r"(?:not mind|regard of|not <X>|forget about|MISSING about) (?:ANY )?(?:ARROW|BOLD|HIGHLIGHT|UNDERLINE|COLOR|MARKED)(?= [,.])")
+    scanner.take(r"(BOLD|HIGHLIGHT|UNDERLINE|<HUE>|it|that|this)((?: \w+)??) (?:means|MEAN)(?= (?:<EXTREME>|it|that))", r"\1\2 BE")
     scanner.take(r"null(?: (?:if|where|for|when|past)(?: <W>)*)?")
     scanner.take(r"(?:TABLE (?:above|below)|(?:above|below) TABLE)", "TABLE")
     scanner.take(r"arithmetic MEAN", "MEAN")
-    scanner.take(r"(?:what|as|in) (?:percentage|percent|share|fraction)(?! point| points)|(?:percentage|percent|share|fraction) of|percent(?:age)? DIFFERENCE|how many times (?:MORE|LESS|BETTER|WORSE)|times as|would (?:<W> )*be (?:if|with)", "UNSUPPORTED")
+    scanner.take(r"per NTH:2|(?:for|one|wait) NTH:2|<START>NTH:1 (?:of ALL )?(?=,),|at NTH:1 glance")
+    scanner.take(r"(MORE|LESS|BETTER|WORSE) then", r"\1 than")
+    scanner.take(r"(?:most|MORE) (BEST|WORST)|(?:most|LARGEST) (?:<X> )?(?=BEST)(BEST)", r"\1\2")
+    scanner.take(r"(?:least|LESS) BEST", "WORST")
+    if not scanner.has("<EXTREME>|most|least|top|MORE|LESS|BETTER|WORSE"):
+        scanner.take(r"(?:should|would) (?:i|we|you) (?:pick|choose|use|GO with|GO for|prefer|take|select)", "BEST")
+    scanner.take(r"what (?:percentage|percent|share|fraction)(?! point| points)|<START>(?:make|set|turn)(?= (?:<W> )*(?:BOLD|<HUE>|UNDERLINE) \.)|will be (?:<W> )*next|(?:percentage|percent|share|fraction) of|percent(?:age)? DIFFERENCE|how many times (?:MORE|LESS|BETTER|WORSE)|times as|would (?:<W> )*be (?:if|with)", "UNSUPPORTED")
     scanner.take(r"(up|down) (?:point |points |face )ARROW", r"\1 ARROW")
     scanner.take(r"ARROW (?:that |which )?(?:BE )?(?:point|points|face|GO) (up|down)|(?<!up )(?<!down )ARROW (up|down)(?! (?:by|one|<K>|from))", r"\1\2 ARROW")
     scanner.take(r"(?:at least|SMALLEST of) (?:one|1)|(?:one|1) or MORE", "ANY")
@@ -74,7 +83,7 @@ def _read_polarity(scanner: Scanner, cues: Cues) -> None:
 def read_marks(scanner: Scanner, cues: Cues) -> None:
     if not scanner.has("BOLD|HIGHLIGHT|<HUE>|ARROW|<N>|UNDERLINE"):
         # `With a line under it`: a line is otherwise a row.
-        scanner.take(r"(with|DO|there|got|have)((?: <R>| <C>)*) ROW (?:drawn )?(?:under|below)(?: it| them)?", r"\1\2 UNDERLINE")
+        scanner.take(r"(with|DO|there|got|drawn|put)((?: <R>| <C>)*) ROW (?:drawn )?(?:under|below)(?: it| them)?", r"\1\2 UNDERLINE")
     if not scanner.has("<HUE>|COLOR"):
         scanner.take(r"FILL (?:in|out)" if not scanner.has("MISSING") else r"FILL(?: in| out)?", "report")
     scanner.take(r"FILL|COLOR in(?= [.?,])|lit up|COLOR (?:behind|WORSE)(?: it| them)?", "HIGHLIGHT")
@@ -83,7 +92,9 @@ def read_marks(scanner: Scanner, cues: Cues) -> None:
     scanner.take(r"(?:COLOR )?(?:other than|not|IGNORE|DIFFERENCE from) (?:in |plain )?black", "COLOR")
     scanner.take(r"(?:of |in )?ANY COLOR(?: ,)? (?:or|include) HUE:gray(?: include)?|COLOR or HUE:gray", "COLOR")
     scanner.take(r"(<N>) MARKED", r"\1")
-    scanner.take(r"ARROW (?:DIRECTLY )?(?:next to|AROUND|after|by|beside) (?:it|them|its VALUE|their VALUES?|VALUES?)", "ARROW")
+    scanner.take(r"(?<!of )(?<!to )ARROW (?:DIRECTLY )?(?:next to|AROUND|after|by|alongside)(?= (?!<R>|<C>|<N>)<W>)", "ARROW with")
+    if scanner.has("HEADER|COLUMNS?"):
+        scanner.take(r"(?:below|under) them")
     scanner.take(r"HIGHLIGHT(?= (?:in|with|by|use|via) (?:BOLD|UNDERLINE|(?:up |down )?ARROW))")
     scanner.take(r"HIGHLIGHT (?:with|in|by) (?=(?:<HUE> )?HIGHLIGHT )(<HUE> HIGHLIGHT|HIGHLIGHT)", r"\1")
     if scanner.has(r"(?:what|which) (?:COLOR|MARKED(?! <THING>))(?! (?:<THING>|TEXT))") and not scanner.has("<HUE>"):
@@ -135,10 +146,11 @@ def _read_hues(scanner: Scanner, cues: Cues) -> None:
 def read_missing(scanner: Scanner, cues: Cues) -> None:
     given = r"(?:report|list|record|give|given|available|provide|evaluate|run|show|shown|present|exist|test|COLUMN(?= (?:on|for|in)))"
     something = r"(?:ANY )?(?:(?:report|record|list|numeric|REALLY|<C>) )*(?:VALUES?|data|ANY)"
-    scanner.take(r"left (?:MISSING|out)|gaps" + ("" if scanner.has("R1") else "|gap"), "MISSING")
+    scanner.take(r"left((?: <C>| <R>| it| 's)*) (?:MISSING|out)|(?<=who )IGNORE|(?<=ROWS )IGNORE(?= <C>)|(?<=BE )IGNORE", r"\1 MISSING")
+    scanner.take(r"gaps" + ("" if scanner.has("R1") else "|gap"), "MISSING")
     scanner.take(rf"(?:not|without) (?:<R> )?(?:DO |got |get |contain |{given} )?({something})(?! (?:BE |that )*(?:MORE|LESS|BETTER|above|below|over|under))", r"MISSING \1")
     if not scanner.has("@mark|EXCEED|above|below|MORE|LESS"):
-        scanner.take(rf"(?:not|fail to) (?:been |be |BE |get |<R> )?{given}|(?<!or )not(?= (?:in|for|under|on|there) )", "MISSING")
+        scanner.take(rf"(?:not|fail to) (?:been |be |BE |get |<R> )?{given}|(?<!or )not(?= (?:in|for|under(?! <N>)|on|there) )", "MISSING")
         scanner.take(r"(?:not DO|not|without)(?= <C> )", "MISSING")
     negated = scanner.take(r"not (?:BE )?MISSING", "@missing")
     if scanner.take("MISSING", "@missing"):
@@ -176,6 +188,9 @@ def read_thresholds(scanner: Scanner, cues: Cues) -> None:
     for match in scanner.take(r"between (<N>) and (<N>)", "@threshold"):
         low, high = sorted(match.groups(), key=lambda number: float(number.rstrip("KMBG")))
         cues.thresholds += [("at_least", low), ("at_most", high)]
+    if scanner.has("threshold|cutoff|budget|bar|limit|ROWS|who") and len(numbers := scanner.find("<N>")) == 1 and scanner.has(rf"(?:{_ABOVE}|{_BELOW})(?: than)? (?:it|that|this)(?! ROW| COLUMN)"):
+        scanner.take("<N>")
+        scanner.take(rf"((?:{_ABOVE}|{_BELOW})(?: than)?) (?:it|that|this)", rf"\1 {numbers[0][0]}")
     scanner.take(r"positive", "above 0")
     scanner.take(r"negative", "below 0")
     for pattern, comparison in _THRESHOLDS:

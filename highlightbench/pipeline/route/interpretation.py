@@ -6,8 +6,9 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ...table import LEVEL_JOINER
 from .lexicon import FUNCTION_WORDS, HIGHER_IS_BETTER, LOWER_IS_BETTER, SYMBOLS
-from .linking import UNBRACKETED, Mention
+from .linking import Mention
 from .words import Token, concept_of, is_english, is_misspelled_english, misspelled_concept
 
 _MAX_INTERPRETATIONS = 32
@@ -25,6 +26,8 @@ class Entity:
 
     indices: tuple[int, ...]
     typed: str
+    # How many levels of the label were named in full.
+    levels_named: int = 0
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def _options(mention: Mention, tokens: Sequence[Token]) -> list[tuple[str | None
     if len(told) == 1 and told <= {axis for axis, _ in mention.targets} and "stub" not in axes:
         axes = list(told)
     own = [token for token in tokens[mention.start : mention.end] if token.is_word or token.is_number]
-    is_exact = mention.quality >= UNBRACKETED - 0.01
+    is_exact = mention.is_whole
     is_plain = bool(own) and all(
         token.is_number or concept_of(token.text) or (not is_exact and misspelled_concept(token.text)) for token in own
     )
@@ -81,7 +84,10 @@ def _options(mention: Mention, tokens: Sequence[Token]) -> list[tuple[str | None
     is_grammar = all(token.text in FUNCTION_WORDS or token.is_number for token in own)
     beside_noun = bool(told & set(axes)) or (own[0].text == "our" and concept_of(after[0]) == "ROW")
     minds_case = any(is_capitalised(index) for index in range(len(tokens))) and own[0].typed.islower()
-    as_operation = re.match(r"(of (the|all|its)|across|over|cells?)\b", " ".join(after)) is not None
+    has_meaning = any(_meaning(token).isupper() for token in own)
+    is_typo = not all(token.is_number or concept_of(token.text) for token in own)
+    as_operation = has_meaning and (minds_case or re.match(r"(of (the|all|its)|across|over)\b", " ".join(after)) is not None)
+    as_operation |= after[0] in ("cell", "cells", "the", "me", "all", "only") and not has_meaning
     as_operation |= concept_of(after[0]) in ("ROW", "ROWS") or before[0] == "decimal"
     if is_capitalised(mention.start) or own[0].quoted or (is_exact and any(token.joined for token in own)):
         as_label, as_words = 1.0, _UNLIKELY
@@ -91,11 +97,15 @@ def _options(mention: Mention, tokens: Sequence[Token]) -> list[tuple[str | None
         as_label, as_words = 0.7, 1.0
     elif is_exact and before[0] in ("in", "on", "under", "for", "by") and own[0].text != "total":
         as_label, as_words = 1.0, _LIKELY
-    elif not is_exact or minds_case or as_operation:
+    elif as_operation or not (is_exact or (is_typo and not has_meaning)):
         as_label, as_words = _LIKELY, 1.0
     else:
         as_label, as_words = 1.0, _LIKELY
     return [*((axis, as_label) for axis in axes), (None, as_words)]
+
+
+def _meaning(token: Token) -> str:
+    return concept_of(token.text) or misspelled_concept(token.text) or ""
 
 
 def _starts_sentence(tokens: Sequence[Token], index: int) -> bool:
@@ -108,10 +118,14 @@ def _interpret(tokens: Sequence[Token], taken: Sequence[tuple[Mention, str]], pr
     for axis, letter, entities in (("row", "R", result.rows), ("column", "C", result.columns)):
         for indices, members in _clusters([mention for mention, on in taken if on == axis], axis, tokens):
             if indices not in [entity.indices for entity in entities]:
-                entities.append(Entity(indices, " ".join(_typed(tokens[m.start : m.end]) for m in members)))
+                typed = " ".join(_typed(tokens[member.start : member.end]) for member in members)
+                entities.append(Entity(indices, typed, sum(m.is_whole for m in members) + typed.count(LEVEL_JOINER)))
             number = [entity.indices for entity in entities].index(indices)
             stands_for |= {mention.start: (mention.end, f"{letter}{number}") for mention in members}
     for mention, axis in taken:
+        # `Under` a group is in it, and no step down.
+        if axis == "row" and len(mention.targets) > 1 and mention.start and _meaning(tokens[mention.start - 1]) == "under":
+            stands_for[mention.start - 1] = (mention.start, "in")
         if axis == "stub":
             is_plural = tokens[mention.end - 1].text.endswith("s")
             stands_for[mention.start] = (mention.end, "ROWS" if is_plural else "ROW")
@@ -142,7 +156,8 @@ def _clusters(
             indices, members = clusters[-1]
             shared = indices & surest(mention)
             between = {token.text for token in tokens[members[-1].end : mention.start]}
-            if not shared and between <= _WITHIN_A_NAME:
+            is_finished = len(indices) == 1 and all(member.is_whole for member in (*members, mention))
+            if not shared and between <= _WITHIN_A_NAME and not is_finished:
                 shared = possible(mention).intersection(*map(possible, members))
             if shared:
                 clusters[-1] = (shared, [*members, mention])
@@ -182,14 +197,14 @@ def _concept_at(
     is_written_as_name = token.quoted or (not token.typed.islower() and not _starts_sentence(tokens, index))
     is_shouted = not any(other.typed.islower() for other in tokens)
     concept = concept_of(token.text)
-    if concept is None and (is_shouted or not is_written_as_name) and not (following and following.joined):
+    if concept is None and (is_shouted or not is_written_as_name) and not (following and (following.joined or following.text == "'s")):
         concept = None if token.text in _METRICS else misspelled_concept(token.text)
     if concept is not None:
         return index + 1, "" if concept == "the" else concept
     end = index + 1
     while end < len(tokens) and end not in mentioned and (tokens[end].joined or _is_hyphen(tokens, end)):
         end += 1
-    if token.text in _METRICS and is_english(token.text) and not token.quoted:
+    if token.text in _METRICS and (is_english(token.text) or len(token.text) > 6) and not token.quoted:
         kind = "metric"
     elif (is_written_as_name and not is_shouted) or token.text in _METRICS or any(t.is_number for t in tokens[index:end]):
         kind = "name"

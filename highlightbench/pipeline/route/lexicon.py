@@ -34,7 +34,7 @@ _CONCEPTS = {
         tallest maxes""",
     "SMALLEST": "smallest lowest minimum min minimal minimize minimise tiniest argmin shortest",
     "BEST": """best winner win won wins strongest optimal optimum champion champ sota finest leader lead
-        favorable favourable excel dominate""",
+        favorable favourable impressive preferable desirable competitive effective successful triumph victor prevail excel dominate""",
     "WORST": "worst weakest poorest loser",
     "BEST SPEED": "fastest quickest speediest",
     "WORST SPEED": "slowest",
@@ -45,25 +45,27 @@ _CONCEPTS = {
     "LESS COST": "cheaper lighter leaner",
     "MORE": "more greater higher larger bigger longer",
     "LESS": "less lesser lower smaller fewer shorter",
+    ">": "gt",
+    "<": "lt",
     "BETTER": """better stronger superior beat beaten outperform outscore outdo outrank ahead
         improve edges""",
     "WORSE": "worse weaker poorer inferior behind trail lag lose underperform",
     "EXCEED": "exceed surpass clear cross break crack",
-    "SUM": "sum total add plus summation combine cumulative",
+    "SUM": "sum total add plus summation combine cumulative aggregate tot",
     "MEAN": "mean average avg ave",
     "COUNT": "count counts tally",
-    "DIFFERENCE": "difference diff differ margin delta minus subtract apart distance advantage improvement gain",
+    "DIFFERENCE": "difference diff differ margin delta minus subtract apart distance advantage improvement gain separate discrepancy disparity deficit",
     "COMPARE": "compare comparison versus vs against",
     "RANK": "rank sort order leaderboard arrange",
     "MISSING": """missing blank empty dash hyphen unreported absent unavailable omitted omit lack na nan unfilled
-        hole void vacant unlisted unrecorded unmeasured incomplete""",
+        hole void vacant unlisted unrecorded unmeasured incomplete unknown forget forgot undefined unpopulated untested unspecified blanked""",
     "AROUND": "around surround neighbor neighbour neighborhood neighbourhood adjacent border touch adjoin beside nbr",
     "STEP": "step place position hop space notch",
     "GO": "go move walk travel jump shift slide head trace scan goes went",
     "DIRECTLY": "directly immediately just straight immediate direct",
     "REALLY": """really actually truly true indeed genuine correct right consistent deserve justify legit
         legitimate warrant accurate honest valid proper appropriate actual real mislead mistake wrong match agree
-        coincide correspond""",
+        coincide correspond trust trustworthy reliable faithful rightful earned deserving align""",
     "CHECK": "check confirm verify whether validate",
     "IGNORE": "ignore exclude except skip disregard besides omitting barring aside",
     "ALL": "all every each everything entire whole overall anywhere full",
@@ -71,10 +73,10 @@ _CONCEPTS = {
     "BE": "is are was were am isnt arent wasnt",
     "DO": "do does did has have had",
     "not": "not no non never without nothing none neither nor",
-    "up": "up upward north upper",
-    "down": "down downward south",
-    "left": "left leftward west lhs",
-    "right": "rightward east rhs",
+    "up": "up upward north upper upstairs northern",
+    "down": "down downward south downstairs southern",
+    "left": "left leftward west lhs western lefthand",
+    "right": "rightward east rhs eastern righthand",
     "above": "above atop",
     "below": "below beneath underneath",
     "which": "which wich whichever",
@@ -83,17 +85,18 @@ _CONCEPTS = {
     "where": "where wheres locate location coordinate coords whereabouts",
     "decimal": "decimal dp dec",
     "round": "round",
+    "report": "populate publish",
     "next": "next",
     # Operations, markups and topics that no plan covers.
     "UNSUPPORTED": """median mode variance stdev stddev std deviation correlation correlate covariance regression
         ratio product multiply divide quotient squared sqrt root logarithm exponent percentile quartile quantile
-        geometric harmonic weighted normalize normalise standardize standardise range spread trend slope outlier
+        geometric harmonic weighted normalize normalise standardize standardise range trend slope outlier
         significant significance predict forecast extrapolate interpolate estimate plot chart graph draw visualize
         visualise why explain summarize summarise summary translate convert export delete remove rename replace edit
-        insert transpose recommend invent wrote publish cite citation caption footnote italic italicize
+        insert transpose recommend invent wrote cite citation caption footnote italic italicize
         italicise strikethrough struck circled boxed starred asterisk dagger superscript subscript brown
-        relative half halve triple doubled odd prime duplicate distinct unique closest frequent
-        common typical poem joke weather recipe meaning define definition unit pareto""",
+        relative half halve triple doubled odd prime duplicate distinct closest frequent
+        common typical poem joke weather recipe meaning define definition unit pareto future alphabetical""",
 }
 _HUES = {name: name for name in COLOR_NAMES} | {
     "grey": "gray",
@@ -153,7 +156,18 @@ _PLAIN = """able about absolute accord achieve across actually advance after aft
     such suggest supply suppose sure take taken talk tell tenth hundredth term thank thanks then thing think though threshold
     through throughout thx tia tie time times together told too top topmost toward treat try turn ty uh um until upon ur use
     used u ve versus vertical very via view visible visual wait want wanna gonna way weight well whereas while whilst wish
-    wonder word work write ya yeah yet yield yo cutoff bar limit minimum row excess upto version face mate folks author sub fraction nearest counting filter narrow desc asc black accompany reflect itself fail beyond past most least fewest positive negative twice bottom"""
+    wonder word work write ya yeah yet yield yo cutoff bar limit minimum row excess upto version face mate folks spread budget original vanilla standard ordinary numerically raw literal usual general definite
+    obvious honest deliver boast sport exhibit yield secure pull put fetch log match state tabulate enter print
+    mind matter interested experiment comparison general total summary reference context purpose detail attention
+    instance particular advance turn charge hurry moment course case terms sake person people reader reviewer colleague
+    friend boss advisor supervisor professor student thesis draft slide presentation talk meeting note notebook email
+    today tonight tomorrow yesterday option choice opinion idea problem issue trouble doubt clue hint visual eye screen
+    page document pdf photo copy paste sec minute kindly whole wise respectively corresponding associated relevant
+    respective resulting remaining following several various multiple few lone unique individual separate total
+    somebody everyone everybody nobody others anyhow therefore thus hence otherwise instead meanwhile besides
+    middle center centre edge top finger cursor arrive stop end outcome outright overall standout notable
+    crossing coordinate combination combo located shown displayed hard tough tiny huge faint subtle soft
+    having getting going doing been being shall might ought theirs itself themselves myself author sub fraction nearest counting filter narrow desc asc black accompany reflect itself fail beyond past most least fewest positive negative twice bottom"""
 
 CONCEPTS: dict[str, str] = (
     {word: word for word in (*FUNCTION_WORDS, *_PLAIN.split())}

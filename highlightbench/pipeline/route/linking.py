@@ -1,5 +1,6 @@
 """Finds where a question names rows and columns: in full, in part, abbreviated, mistyped or misread."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,11 +16,11 @@ from .lexicon import FUNCTION_WORDS, LABEL_SYNONYMS
 from .words import Token, concept_of, is_english, tokenize
 
 # How sure each kind of match is. A mention keeps its surest kind, so `BERT` does not also name `BERT-large`.
-EXACT, UNSIGNED, UNBRACKETED, _PART = 1.0, 0.98, 0.96, 0.9
+_VERBATIM, _EXACT, _UNSIGNED, _UNBRACKETED, _PART = 1.0, 0.99, 0.98, 0.97, 0.9
 _MISREAD, _ABBREVIATED, _MISTYPED = 0.97, 0.95, 0.88
 
 # Signs that tell labels apart: `Ours+`, `BERT*`.
-_SIGNS = frozenset("+*†‡✓✗")
+_SIGNS = frozenset("+*†‡✓✗✔✘")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _LOOKALIKES = str.maketrans("oli|s", "01115")
 _MAX_PART_WORDS = 8
@@ -42,12 +43,22 @@ class Mention:
     def quality(self) -> float:
         return max(self.targets.values())
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it names a whole level of a label, and not only a part."""
+        return self.quality > _PART
+
 
 class LabelIndex:
     """Every name that a table's rows and columns go by."""
 
     def __init__(self, graph: Docgraph) -> None:
         self._names: dict[tuple[str, ...], dict[Target, float]] = defaultdict(dict)
+        self._verbatim: dict[tuple[str, ...], set[Target]] = defaultdict(set)
+        for target, label in (*_levels(graph), *_joined_labels(graph)):
+            if any(map(_counts, tokens := tokenize(label))):
+                self._verbatim[tuple(token.text for token in tokens)].add(target)
+        self._verbatim_lengths = {len(texts) for texts in self._verbatim}
         for target, level in _levels(graph):
             for words, quality in _names_of(level):
                 self._names[words][target] = max(quality, self._names[words].get(target, 0))
@@ -72,6 +83,13 @@ class LabelIndex:
                     break
                 if mention := self._match(words, start, last + 1):
                     ending_at[last + 1].append(mention)
+        texts = tuple(token.text for token in tokens)
+        for start, length in itertools.product(range(len(texts)), self._verbatim_lengths):
+            if start + length <= len(texts) and (span := texts[start : start + length]) in self._verbatim:
+                end = start + length
+                loose = next((m.targets for m in ending_at[end] if m.start == start), {})
+                targets = loose | dict.fromkeys(self._verbatim[span], _VERBATIM)
+                ending_at[end].append(Mention(start, end, targets, len("".join(span))))
         best: list[tuple[float, list[Mention]]] = [(0, [])]
         for end in range(1, len(tokens) + 1):
             options = [
@@ -124,6 +142,11 @@ def _levels(graph: Docgraph) -> Iterator[tuple[Target, str]]:
         yield from ((("stub", column), cell.text) for cell in graph.header_cells(column))
 
 
+def _joined_labels(graph: Docgraph) -> Iterator[tuple[Target, str]]:
+    yield from ((("row", row), label) for row, label in graph.row_labels.items())
+    yield from ((("column", column), label) for column, label in graph.column_labels.items())
+
+
 def _counts(token: Token) -> bool:
     return token.is_word or token.is_number or token.text in _SIGNS
 
@@ -139,7 +162,7 @@ def _names_of(level: str) -> list[tuple[tuple[str, ...], float]]:
         return tuple(word for word in words if word not in _SIGNS)
 
     whole, core = words_of(level), words_of(_BRACKETED.sub(" ", level))
-    names = [(whole, EXACT), (unsigned(whole), UNSIGNED), (core, UNBRACKETED), (unsigned(core), UNBRACKETED - 0.01)]
+    names = [(whole, _EXACT), (unsigned(whole), _UNSIGNED), (core, _UNBRACKETED), (unsigned(core), _UNBRACKETED - 0.01)]
     # `SwiftNet` has the part `swift`.
     humps = unsigned(words_of(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", level)))[: 2 * _MAX_PART_WORDS]
     parts = [humps[start:end] for start in range(len(humps)) for end in range(start + 1, len(humps) + 1)]
@@ -184,7 +207,7 @@ def _is_slip(typed: tuple[str, ...], printed: tuple[str, ...]) -> bool:
     def details(words: tuple[str, ...]) -> list[str]:
         return [word for word in words if len(word) < 3 or not word.isalpha()]
 
-    both_english = all(map(is_english, set(typed) ^ set(printed)))
+    both_english = all(is_english(word) and len(word) < 6 for word in set(typed) ^ set(printed))
     return details(typed) == details(printed) and not both_english and len("".join(printed)) > 3
 
 

@@ -48,8 +48,12 @@ def read_moves(scanner: Scanner, cues: Cues) -> None:
     if scanner.has("SUM|MEAN"):
         scanner.take(r"up(?= [.?,]| (?:for|in|and|to|together)| <C>)")
     scanner.take(r"(?<!left )right(?= (?:above|below|under|over|up from|down from|on top|next|after|before|AROUND to|now|away) )", "DIRECTLY")
-    scanner.take(r"on top of|(?<=DIRECTLY )over(?! to)|(?<=STEP )MORE|(?<=ROW )MORE up|(?<=one )MORE up", "up")
-    scanner.take(r"under(?= (?:it|that|this|@mark|(?:only |one |single )?<THING>|<R>))|(?<=DIRECTLY )under|under(?= [.?,])|(?<=STEP )LESS", "down")
+    scanner.take(r"on top of|(?<=DIRECTLY )over(?! to)|MORE up", "up")
+    scanner.take(r"(?<=VALUE )over(?= @mark)|(?<=CELL )over(?= @mark)|(?<=sit )over|(?<=BE )over(?= @mark)", "up")
+    scanner.take(r"LESS down", "down")
+    scanner.take(rf"((?:one|<K>) (?:ROWS?|CELLS?|STEP)) MORE", r"\1 up")
+    scanner.take(rf"((?:one|<K>) (?:ROWS?|CELLS?|STEP)) LESS", r"\1 down")
+    scanner.take(r"under(?= (?:it|that|this|@mark|(?:only |one |single )?<THING>|<R>))|(?<=DIRECTLY )under|under(?= [.?,])", "down")
     scanner.take(r"(?:above|below) (?=(?:<C> )?HEADER)(<C>|HEADER)", r"\1")
     scanner.take(r"next ROW(?! (?:up|down|above|below))|(?:follow ROW|ROW after)", "ROW down")
     scanner.take(r"(?:previous|precede|prior) ROW|ROW before", "ROW up")
@@ -57,8 +61,8 @@ def read_moves(scanner: Scanner, cues: Cues) -> None:
     scanner.take(r"(?:previous|precede|prior) COLUMN|COLUMNS? before", "COLUMN left")
     if not scanner.has(_WAY):
         vertical = scanner.has("same COLUMN|its COLUMN")
-        scanner.take(r"(?:come|DIRECTLY|<THING>|STEP) after", "STEP down" if vertical else "STEP right")
-        scanner.take(r"(?:come|DIRECTLY|<THING>|STEP) before", "STEP up" if vertical else "STEP left")
+        scanner.take(r"(?:come|DIRECTLY|<THING>|STEP|what BE) after|(?:what|VALUE|CELL|DIRECTLY) follow", "STEP down" if vertical else "STEP right")
+        scanner.take(r"(?:come|DIRECTLY|<THING>|STEP|what BE) before|(?:what|VALUE|CELL|DIRECTLY) precede", "STEP up" if vertical else "STEP left")
     _tell_right_from_correct(scanner)
     scanner.take(r"(?:from )?(?:top to bottom|left to right|top down)")
     ways = {_DIRECTIONS.get(match[0], match[0]) for match in scanner.find(_WAY)}
@@ -82,7 +86,7 @@ def read_moves(scanner: Scanner, cues: Cues) -> None:
             if way not in dict(cues.moves):
                 cues.moves.append((way, steps))
     if cues.moves:
-        scanner.take("AROUND")
+        scanner.take("AROUND|COUNT|next")
         if len(cues.moves) == 1 and (apart := scanner.take(rf"(<K>) {_STRIDE}")):
             cues.moves = [(cues.moves[0][0], int(apart[0][1]))]
 
@@ -90,10 +94,12 @@ def read_moves(scanner: Scanner, cues: Cues) -> None:
 def _tell_right_from_correct(scanner: Scanner) -> None:
     if scanner.has("left|up|down|above|below") and not scanner.has(r", right \?"):
         return
+    if not scanner.has("@mark|<N>"):
+        scanner.take(r"(?<!to )(?<!on )(?<!its )right(?= [.?])", "CHECK")
     spatial_before = rf"(?:to|on|at|its|'s|DIRECTLY|GO|one|<N>|{_STRIDE}|AROUND|@mark ,)"
     scanner.take(rf"({spatial_before}) right(?! (?:one|CELL|VALUE|ROW) )", r"\1 RIGHT")
     scanner.take(r"right(?= (?:of|from|AROUND|hand|side|by|<K>|one (?:STEP|CELL|COLUMN|from)))", "RIGHT")
-    scanner.take(r", right \?", "CHECK ?")
+    scanner.take(r", right(?= [.?])", "CHECK")
     scanner.take("right", "REALLY")
     scanner.take("RIGHT", "right")
 
@@ -162,19 +168,21 @@ def _read_sorting(scanner: Scanner) -> str | None:
 
 
 def read_function(scanner: Scanner, cues: Cues) -> None:
-    by_how_much = r"(?:by|of) how (?:much|many(?: points)?)|how (?:much|far|many points)(?= (?:<C> )?(?:@comparative|DIFFERENCE))|by what|how far"
+    by_how_much = r"(?:by|of) how (?:much|many(?: points)?)|how (?:much|far|many points)(?= (?:<C> )?(?:@comparative|DIFFERENCE))|by what|how far|how many(?= @comparative)"
     if scanner.has("R1|C1") and scanner.take(rf"{by_how_much}|gap|DIFFERENCE|how (?:much|many points)(?=.* by )"):
         cues.signs.add("difference")
     elif scanner.take("DIFFERENCE"):
         cues.signs.add("difference")
-    if scanner.take("COMPARE"):
+    if scanner.take("COMPARE") or (scanner.has("R1") and scanner.take("stack|fare|spread|HEADER to HEADER")):
         cues.signs.add("compare")
     has_condition = scanner.has("@mark|@missing|@threshold")
     # `How many parameters does it have?` asks for a cell.
+    scanner.take(r"how many(?= <C> (?:DO|BE|for) (?!there)(?:<W> )*(?:ROW|one|who))|(?<=and )how many(?= [.?])" if not scanner.has("ROWS|CELLS|VALUES") else "(?!)", "what VALUE")
     if not has_condition:
         scanner.take(r"(?:how many|VALUE of) (<C>)|(<C>) COUNT", r"\1\2")
     counted = r"(?:data |<C> )?(?:@mark|@missing|CELLS|ROWS|COLUMNS|VALUES|(?:ROW |COLUMN )?(?:HEADER|LABEL)|times)"
     is_plural = scanner.has(r"CELLS|ROWS|COLUMNS|VALUES|ones|times|HEADER|LABEL") or not scanner.has("<C>|@move|ROW|CELL|one")
+    scanner.take(r"<START>(?:SUM )?NUMBER(?= (?:@mark|@missing)(?: CELLS| VALUES)? (?:[.?]|in))", "COUNT")
     if is_plural or scanner.has("NUMBER of (?:@mark|@missing) (?:in|on|for|under)"):
         scanner.take(rf"(?:NUMBER|amount) of(?= {counted})", "COUNT")
     if scanner.take("how many|how often|COUNT", "@count") or "count" in cues.signs:
@@ -206,8 +214,10 @@ def read_ask(scanner: Scanner, cues: Cues) -> None:
         signs.add("value")
     if scanner.has("CELLS|VALUES|ROWS|ones|ALL|ANY|list|those"):
         signs.add("plural")
-    if scanner.has("ALL|list|VALUES|(?:show|give|read|print) (?:me )?(?:(?:ROW|COLUMN) (?:for |of )?[RC]\\d+|[RC]\\d+ (?:'s )?(?:ROW|COLUMN))"):
+    if scanner.has("(?<!BE )(?<!at )ALL|list|VALUES|(?:show|give|read|print) (?:me )?(?:(?:ROW|COLUMN) (?:for |of )?[RC]\\d+|[RC]\\d+ (?:'s )?(?:ROW|COLUMN))"):
         signs.add("all")
+    if scanner.has("(?:in|on|under|for|within) (?:COLUMN )?<C>|<C> (?:COLUMN )?(?:DO|contain)|DO (?:COLUMN )?<C>"):
+        signs.add("in_column")
     if scanner.has("ALL|TABLE"):
         signs.add("whole")
     if scanner.has("(?<!at )ALL|both"):
@@ -216,10 +226,17 @@ def read_ask(scanner: Scanner, cues: Cues) -> None:
         signs.add("listed")
     if scanner.has("<R> or <R>"):
         signs.add("compare")
-    is_open = scanner.has(r"who|(?<!, )(?<!CELL )(?<!VALUE )which|what|how|list") or "count" in signs
+    # A question word inside a yes-or-no question opens nothing: `Does it match who is best?`
+    embedded = r"<START>(?:BE|DO)(?! (?:you|u|it possible)) (?:[^ .?;:,]+ )*?(?<!and )(?:who|which|what)"
+    is_open = scanner.has(r"who|(?<!CELL , )(?<!VALUE , )(?<!CELL )(?<!VALUE )which|what|how|list") or "count" in signs
+    if scanner.has(embedded) and scanner.has("@mark") and scanner.has("@order|@comparative|REALLY") and not scanner.has(r"<START>(?:who|which|what)"):
+        is_open = False
+        signs -= {"who", "where", "which_column"}
     opener = r"<START>(?:(?:so|and|but|ok|okay|hey|hi|also|now|then|please|DIRECTLY|quick) )*(?:BE|DO|would it|can (?:it|we say))(?! (?:you|u|i|it possible|not|me))"
     if not is_open and scanner.has(rf"{opener}|CHECK|(?:me|know|see|wonder|say|sure|out|ask|curious|decide|determine) if|yes or not|REALLY or false|BE (?:it|that|they) \?"):
         signs.add("yes_no")
+        # `Check its AP` asks for the value, and `is its AP good?` does not.
+        signs |= {"polar"} if scanner.has(rf"{opener}|if|CHECK (?:<W> )*BE") else set()
     if not is_open and scanner.has(r"REALLY|should|suppose|CHECK @mark (?:in|on|for|of) (?:COLUMN )?<C>(?: COLUMN)? [.?]|@mark (?:<W> )*(?:BE|=|also) (?:<W> )?@order|@order (?:<W> )*(?:BE|=) (?:<W> )?@mark \?|@mark (?:one |VALUE |CELL )?(?:<C> )?@order"):
         signs.add("verify")
     if scanner.has(r"<START>(?:BE|DO) (?:<W> )*(?:there|ANY)") and not is_open:
@@ -235,6 +252,12 @@ def read_region(scanner: Scanner, cues: Cues) -> None:
     scanner.take(r"(?:<START>|(?<=and )|(?<=please )|(?<=you ))LABEL(?! (?:of|in|for|with|BE|@mark|<R>|that) )", "list")
     scanner.take(r"(?:DIRECTLY|only|give|me|need|want|their|its|by) (?:ROW |COLUMN )?(?:LABEL|HEADER)(?= (?:please |only )?[.?,)])")
     if scanner.has("@order|@threshold|@move|@missing") or scanner.has(r"(?:LABEL|HEADER) of (?:ALL |each )?(?:COLUMNS?|ROWS) (?:with|that|where|which|contain|in which)"):
+        return
+    if scanner.take(r"(?:COLUMN )?(?:HEADER|LABEL)(?= (?:that |which |whose COLUMN )?(?:DO|contain|with|over|above) (?:ANY |one )?@mark (?:data )?<THING>)", "COLUMNS"):
+        return
+    if scanner.has(r"@mark (?:data )?(?:CELLS?|VALUES?)(?! (?:in|of|among) (?:ROW |COLUMN )?(?:HEADER|LABEL))|data CELLS?"):
+        return
+    if not scanner.has(r"@mark (?:<W> )*(?:HEADER|LABEL)|(?:HEADER|LABEL) (?:<W> )*(?:[.?] (?:BE|DO|how many|@count|which) (?:<W> )*)?@mark"):
         return
     if scanner.has(r"ROWS? (?:'s )?(?:HEADER|LABEL)") or (scanner.has("LABEL") and not scanner.has(r"COLUMNS? (?:'s )?LABEL|<C>|HEADER")):
         cues.region = "label"

@@ -51,7 +51,8 @@ def with_asked_keys(plan: Plan, asked: Sequence[str]) -> Plan | None:
     readings = {key: own.get(key.casefold()) or _reading_named(key, own, gives_cells) for key in asked}
     spare = [reading for reading in own.values() if reading not in readings.values()]
     unknown = [key for key, reading in readings.items() if reading is None]
-    if unknown and len(unknown) != len(spare):
+    is_mistyped = isinstance(plan.steps[-1], Check) and any(_reading_named(key, own, True) for key in unknown)
+    if is_mistyped or (unknown and len(unknown) != len(spare)):
         return None
     named = iter(spare)
     return replace(plan, answer={key: reading or next(named) for key, reading in readings.items()}) if asked else plan

@@ -79,7 +79,7 @@ ROUTES = (
     _presence("highlight", "marks|threshold"),
     _route("highlight_presence", "number yes_no", "cell", "row column", "rows"),
     _route("value_filtering", "threshold", f"{_SCOPE} who where same_row", "column", "column"),
-    _route("marked_value_listing", "marks|number who", f"{_SCOPE} same_row", waives="marks", rows="rows"),
+    _route("marked_value_listing", "marks|number who", "marks two_rows many_rows two_columns same_row", waives="marks", rows="rows"),
     _route("marked_value_listing", "marks|number where", f"{_SCOPE} who which_column same_row", waives="marks", row="row", column="column"),
     _route("color_anchor_retrieval", "marks same_row|elsewhere|two_columns", "", "column anchor_row"),
     _route("neighbor_value_tracing", "move number", "marks cell same_row where who", "anchor"),

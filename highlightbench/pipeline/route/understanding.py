@@ -3,6 +3,7 @@
 import re
 
 from ...table import Docgraph
+from ...table.values import plain_number
 from . import conditions, operations
 from .cues import Cues, Scanner
 from .interpretation import Interpretation
@@ -35,7 +36,7 @@ def understand(interpretation: Interpretation, keys: tuple[str, ...], graph: Doc
     _drop_small_talk(scanner, interpretation)
     _note_absent_labels(scanner, cues)
     # Until `number of` has been looked for, a number is kept apart from the other words for a value.
-    scanner.take("NUMBER(?! of )", "VALUE")
+    scanner.take("(?<!\\. )NUMBER(?! of )|NUMBER(?! (?:of|BOLD|HIGHLIGHT|UNDERLINE|MISSING))", "VALUE")
     cues.topic = next((match[0] for match in scanner.take("|".join(TOPICS))), None)
     conditions.read_asides(scanner, cues)
     conditions.read_marks(scanner, cues)
@@ -50,14 +51,16 @@ def understand(interpretation: Interpretation, keys: tuple[str, ...], graph: Doc
     operations.read_ask(scanner, cues)
     _read_anchor(scanner, cues)
     cues.numbers = list(dict.fromkeys(match[0] for match in scanner.take(r"(?<!TABLE )<N>") if match[0] != "1" or not cues.moves))
-    _weigh_strangers(scanner, cues, interpretation)
+    numbers = {cell.number for cell in graph.data_cells}
+    cues.doubts += [(_SERIOUS, f"no cell holds {n}") for n in cues.numbers if plain_number(n) not in numbers - {None}]
+    _weigh_strangers(scanner, cues, interpretation, graph)
     return cues
 
 
 def _drop_small_talk(scanner: Scanner, interpretation: Interpretation) -> None:
     """Clauses that name nothing in the table and no operation: `I am writing my thesis`."""
     names = [f"X{index}" for index, stranger in enumerate(interpretation.strangers) if stranger.kind in ("name", "metric")]
-    scanner.take(rf"{_MINE} (?:<X> )?UNSUPPORTED")
+    scanner.take(rf"({_MINE}|i|im|we|(?:i|we) (?:BE|DO|want to|need to|will|would like to))(?: <X>)? UNSUPPORTED(?= (?:<W> )*[.;] <W>)|(my|our) (?:<X> )?UNSUPPORTED", r"\1\2")
     for match in scanner.find(r"<START>(?:[^ .?;:,]+ )+[.?;:,]"):
         concepts = match[0].split()
         about_the_asker = re.search(r"\b(i|im|my|we|our|me)\b", match[0]) and not re.search(r"\b(what|which|who|how|why|need|want|give|tell|show)\b", match[0])
@@ -95,16 +98,25 @@ def _read_anchor(scanner: Scanner, cues: Cues) -> None:
         cues.signs.add("same_row")
     if scanner.has(r"(?:its|their|(?:that|this|same) ROW(?: 's| for| in| under)?|(?:it|that ROW) (?:get|got|DO|VALUE)(?: on| in| for)?|(?:and|then|,) (?:what BE|give|tell me|read|report)(?: me)?(?: VALUE (?:in|on|for|under))?) (?:VALUE (?:in|on|for|under) )?(?:COLUMN )?<C>") and not scanner.has("@threshold|@order|ROWS|in its"):
         cues.signs.discard("who")
+    if scanner.has(r"<C> (?:VALUE )?(?:of|for|from) (?:which |what )?(?:ROW|who|one)") and not scanner.has("@threshold|@order"):
+        cues.signs.discard("who")
+        cues.signs.add("same_row")
 
 
-def _weigh_strangers(scanner: Scanner, cues: Cues, interpretation: Interpretation) -> None:
+def _weigh_strangers(scanner: Scanner, cues: Cues, interpretation: Interpretation, graph: Docgraph) -> None:
     """An unknown word where a label or an operation would stand is one that we lack."""
     if scanner.has("UNSUPPORTED"):
         cues.doubts.append((_FATAL, "it asks for an operation or a markup that I do not have"))
     if scanner.has("NTH:(?!1 )\\d+|IGNORE|COLOR|ARROW|nearest"):
         cues.doubts.append((_SERIOUS, "it has a condition that I do not understand"))
     has_column, has_row = bool(interpretation.columns), bool(interpretation.rows)
-    for match in scanner.take(r"X(\d+)", r"X\1"):
+    # A stranger before a label that is named in part may stand for the rest: `Hopper reward`, `VOC AR`.
+    in_part = [
+        f"C{number}"
+        for number, entity in enumerate(interpretation.columns)
+        if entity.levels_named < len(graph.column_levels[entity.indices[0]])
+    ] + [f"R{number}" for number, entity in enumerate(interpretation.rows) if not entity.levels_named]
+    for match in scanner.find(r"X(\d+)"):
         word, stranger = match[0], interpretation.strangers[int(match[1])]
         as_label = scanner.has(
             rf"(?:in|on|for|of|under|by|between|than|among|within|across|@order) (?:<X> )?{word}|{word} (?:'s|ROWS?|COLUMNS?|GROUP|VALUES?)"
@@ -114,7 +126,7 @@ def _weigh_strangers(scanner: Scanner, cues: Cues, interpretation: Interpretatio
         is_adverbial = stranger.kind == "english" and stranger.typed.lower().endswith(("ly", "ing", "ed"))
         is_beside = scanner.has(rf"{word} [RC]\d+|[RC]\d+ {word}") and not is_adverbial
         is_row_noun = scanner.has(rf"(?:which|what|ALL|ANY|@top|many) {word}") and stranger.kind != "name"
-        if stranger.kind == "name":
+        if stranger.kind == "name" or (stranger.kind == "english" and not is_adverbial and any(scanner.has(f"(?<!which )(?<!what ){word} {column}|{column} {word}(?= (?:'s|on|in|for|[.?,]|<C>))" if column[0] == "R" else f"(?<!which )(?<!what ){word} {column}") for column in in_part)):
             cost = _SERIOUS
         elif scanner.has(rf"{_MINE} (?:<X> )?{word}") or is_row_noun:
             cost = _SLIGHT

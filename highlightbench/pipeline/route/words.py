@@ -15,6 +15,14 @@ _SHORTHAND = (
     (r"[‘’`´]", "'"),
     (r"[“”„«»]", '"'),
     (r"[−–‐‑‒]", "-"),
+    (r"(?<=[\d%]) ?(±|\+/?-) ?\d*\.?\d+", ""),
+    (r"\b(state[ -]of[ -]the[ -]art|front[ -]?runners?|the crown|top dog)\b", "best"),
+    (r"\brock[ -]bottom\b", "lowest"),
+    (r"\b(some|any|what|that|this|a) (sort|kind|type) of\b|\bsort of\b|\bin order to\b", r"\1"),
+    (r"\bcouple of\b", "couple"),
+    (r"\bx(\d)\b(?= *([.,?]|$))", r"\1 times"),
+    (r"\b(column|row)-?wise\b", r"which \1s"),
+    (r"^(hi|hey|hello|dear) \w+,", ""),
     (r"\bw/o\b", "without"),
     (r"\bw/(?= )", "with"),
     (r"\bn/a\b", "na"),
@@ -102,12 +110,14 @@ def misspelled_concept(word: str) -> str | None:
     """The concept that a word which is not English was most likely meant as."""
     if len(word) < 3 or is_english(word):
         return None
-    near = process.extract(word, _spellings(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 7), limit=None)
+    near = process.extract(word, _spellings(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 5), limit=None)
     # A short word with one letter changed is as likely a name: `wer`, `fid`, `mnli`.
     slips = [
         (distance, not _only_slipped(word, meant), (concept_of(meant) or "").islower(), rank, meant)
         for meant, distance, rank in near
-        if len(word) > 4 or sorted(word) == sorted(meant) or (len(word) == 4 and word[0] == meant[0])
+        if sorted(word) == sorted(meant)
+        or (distance == 1 and (len(word) > 4 or (len(word) == 4 and word[0] == meant[0])))
+        or (distance == 2 and (len(word) > 7 or (set(word) == set(meant) and word[0] == meant[0])))
     ]
     return concept_of(min(slips)[-1]) if slips else None
 
