@@ -29,13 +29,13 @@ def _layer(inputs: int, outputs: int, *shape: object, **options: object) -> nn.M
 
 
 class GlyphNet(nn.Module):
-    """For each frame of a strip: the characters' logits, then the weight and the logits of bold and underline."""
+    """For each frame: the characters' logits, then the weight and the logits of bold and underline."""
 
     def __init__(self) -> None:
         super().__init__()
         self.shapes = nn.Sequential(
-            _layer(1, 16, 5, 2, 2),
-            _layer(16, 48, 3, (2, 1), 1),
+            _layer(1, 24, 5, 2, 2),
+            _layer(24, 48, 3, (2, 1), 1),
             _layer(48, 64, 3, (2, 1), 1),
             _layer(64, _CHANNELS, (HEIGHT // 8, 1)),
         )
@@ -78,7 +78,7 @@ def _losses(output: torch.Tensor, texts: list[str], styles: torch.Tensor) -> tor
     return torch.stack(
         [
             functional.ctc_loss(characters, targets, *lengths, zero_infinity=True),
-            1.5 * functional.smooth_l1_loss(guess[:, 0], truth[:, 0], beta=0.1),
+            2 * functional.smooth_l1_loss(guess[:, 0], truth[:, 0], beta=0.1),
             0.2 * functional.binary_cross_entropy_with_logits(guess[:, 1], truth[:, 1]),
             0.4 * functional.binary_cross_entropy_with_logits(guess[:, 2], truth[:, 2]),
         ]
@@ -95,7 +95,7 @@ def train(typesetter: Typesetter, steps: int) -> GlyphNet:
     recent = torch.zeros(4)
     for _ in (progress := trange(steps, mininterval=20)):
         # Drawing costs as much as learning, so each line is used a few times.
-        lines += [typesetter.line(random) for _ in range(24)]
+        lines += [typesetter.line(random) for _ in range(28)]
         del lines[:-60_000]
         ink, texts, styles = _batch(random, lines)
         with torch.autocast("cpu", torch.bfloat16):
@@ -133,7 +133,7 @@ def export(net: GlyphNet, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("font_folders", nargs="+", type=Path)
-    parser.add_argument("--steps", type=int, default=16_000)
+    parser.add_argument("--steps", type=int, default=30_000)
     parser.add_argument("--out", type=Path, default=_DEFAULT_OUT)
     arguments = parser.parse_args()
     export(train(Typesetter(arguments.font_folders), arguments.steps), arguments.out)

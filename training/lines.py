@@ -25,6 +25,7 @@ _FAMILIES = re.compile(
 )
 _COMMON = re.compile(r"Latin Modern Roman$|Termes|Liberation S|Libertine|DejaVu Sans$")
 _SYMBOLS = re.compile(r"Latin Modern Math|STIX Math|DejaVu Sans")
+_OTHER_SHAPES = {"–": "−−–", "*": "**∗⋆", "✓": "✓✔", "✗": "✗✘"}
 _LARGE = 64
 _HINTED = (11, 12, 13, 14, 15, 16, 18, 21)
 
@@ -68,7 +69,7 @@ class Typesetter:
         ink, styles = self._draw(random, face, size, runs)
         digit_height = len(_glyph(face, size, "8")[0])
         if size == _LARGE:
-            shrink = math.exp(random.uniform(math.log(7), math.log(28))) / digit_height
+            shrink = math.exp(random.uniform(math.log(6.5), math.log(26))) / digit_height
             stretch = random.uniform(0.88, 1.12)
             ink = cv2.resize(ink, None, fx=shrink * stretch, fy=shrink, interpolation=cv2.INTER_AREA)
             digit_height *= shrink
@@ -76,7 +77,7 @@ class Typesetter:
         left, top, width, height = cv2.boundingRect((ink > 0.35 * ink.max()).astype(np.uint8))
         left, top, full_width = max(left - 1, 0), max(top - 1, 0), ink.shape[1]
         ink = ink[top : top + height + 2, left : left + width + 2]
-        line = scaled(ink, DIGIT_HEIGHT / digit_height * random.lognormvariate(0, 0.09))
+        line = scaled(ink, DIGIT_HEIGHT / digit_height * random.lognormvariate(0, 0.1))
         columns = np.linspace(left, left + ink.shape[1], line.shape[1], endpoint=False) / full_width
         text = "".join(text for text, _ in runs)
         return Line(
@@ -87,31 +88,55 @@ class Typesetter:
         width = size * (2 * sum(len(text) for text, _ in runs) + 3)
         ink, styles = np.zeros((2 * size, width), np.uint8), np.full((width, 3), np.nan, np.float32)
         baseline, x = round(size * random.uniform(1.2, 1.35)), size * random.uniform(0.5, 0.7)
-        space, tracking = random.uniform(0.65, 1.35), size * random.uniform(-0.012, 0.025)
-        ends, weight = [x], _weight(face)
+        space, tracking = random.uniform(0.65, 1.35), size * random.uniform(-0.03, 0.025)
+        ends = [x]
         for text, place in runs:
             small = (44 if size == _LARGE else max(9, round(0.75 * size))) if place else size
             shift = round(size * {"": 0, "^": -0.36, "_": random.choice([0, 0.17])}[place])
             for character in text:
-                drawn = "−" if character == "–" and len(text) > 1 and random.random() < 0.7 else character
-                font = face
-                if ord(drawn) not in face.characters or (drawn in "↑↓±×−" and random.random() < 0.4):
-                    font = random.choice([other for other in self.symbols if ord(drawn) in other.characters])
-                glyph, left, top, advance = _glyph(font, small, drawn)
+                glyph, left, top, advance = self._shape(random, face, small, character)
                 left, top = max(0, round(x + left)), max(0, baseline + top + shift)
                 area = ink[top : top + len(glyph), left : left + glyph.shape[1]]
                 np.maximum(area, glyph[: len(area)], out=area)
-                if character.isalnum() and font is face and not place:
-                    styles[round(x) : round(x + advance)] = weight, face.bold, 0
+                if (character.isalnum() or character in ".,") and not place:
+                    styles[max(round(x) - size // 10, 0) : round(x + advance) + size // 10] = (
+                        _weight(face),
+                        face.bold,
+                        0,
+                    )
                 x += advance * space if character == " " else advance + tracking
             ends.append(x)
-        if random.random() < 0.2:
+            if random.random() < 0.3:
+                face = random.choice([other for other in self.faces if other.family == face.family])
+        if random.random() < 0.22:
             start, end = round(ends[0]), round(random.choice(ends[1:]))
-            top = baseline + max(1, round(size * random.uniform(0.07, 0.36)))
-            rule = ink[top : top + max(1, round(size * random.uniform(0.03, 0.09))), start:end]
-            np.maximum(rule, random.choice([255, 255, 255, 140]), out=rule)
-            styles[start:end, 2] += 1
+            _underline(random, ink[:, start:end], baseline, size)
+            styles[max(start - size // 10, 0) : end, 2] += 1
         return ink[:, : round(x) + size], styles[: round(x) + size]
+
+    def _shape(
+        self, random: Random, face: Face, size: int, character: str
+    ) -> tuple[np.ndarray, int, int, float]:
+        """A character's glyph. Signs often come from another font, as mathematics or as a fallback."""
+        drawn = random.choice(_OTHER_SHAPES.get(character, character))
+        if ord(drawn) not in face.characters or (drawn in "↑↓±×−" and random.random() < 0.4):
+            face = random.choice([other for other in self.symbols if ord(drawn) in other.characters])
+        if drawn in "↑↓" and size == _LARGE:
+            size = random.choice([48, 64, 64, 64, 76])
+        return _glyph(face, size, drawn)
+
+
+def _underline(random: Random, ink: np.ndarray, baseline: int, size: int) -> None:
+    top = baseline + max(
+        1, round(size * random.choice([random.uniform(0.05, 0.17), random.uniform(0.1, 0.38)]))
+    )
+    rule = ink[top : top + max(1, round(size * random.uniform(0.03, 0.09)))]
+    line = np.full(rule.shape[1], random.choice([255, 255, 255, 140]), np.uint8)
+    if random.random() < 0.3:  # Browsers break the line around commas and tails.
+        line[
+            np.convolve(rule.max(axis=0) > 80, np.ones(size // 6 | 1), "full")[size // 12 :][: len(line)] > 0
+        ] = 0
+    np.maximum(rule, line, out=rule)
 
 
 def _degrade(random: Random, ink: np.ndarray) -> np.ndarray:
@@ -124,6 +149,7 @@ def _degrade(random: Random, ink: np.ndarray) -> np.ndarray:
     if random.random() < 0.35:
         file = cv2.imencode(".jpg", gray, [cv2.IMWRITE_JPEG_QUALITY, random.randint(55, 95)])[1]
         gray = cv2.imdecode(file, cv2.IMREAD_GRAYSCALE)
+        paper += random.choice([0, 0, 0, -6, 4])
     return (255 * (1 - gray / paper).clip(0, 1)).astype(np.uint8)
 
 

@@ -16,7 +16,7 @@ Run = tuple[str, str]
 
 
 def phrase(random: Random) -> list[Run]:
-    kind = random.choices([_value, _label, _lone, _noise], [55, 33, 5, 7])[0]
+    kind = random.choices([_value, _label, _lone, _noise], [52, 37, 4, 7])[0]
     runs = kind(random)
     if kind is not _lone and random.random() < 0.2:
         arrow, space = random.choice("↑↓↑↓↑↓↑↓↑↓▲▼"), random.choice(["", " "])
@@ -31,7 +31,7 @@ def _digits(random: Random, count: int) -> str:
 
 def _number(random: Random) -> str:
     whole = _digits(random, random.choice([1, 1, 1, 2, 2, 2, 2, 3, 4]))
-    if random.random() < 0.07:
+    if random.random() < 0.11:
         whole = f"{whole[:3]},{_digits(random, 3)}"
     if random.random() < 0.2:
         return whole
@@ -69,7 +69,9 @@ def _word(random: Random) -> str:
     number = _digits(random, random.randint(1, 3))
     forms = [word, word.title(), capitals, word[:4].title() + capitals, capitals + number, number]
     forms += [random.choice("mv#") + capitals, f"({word[:5]})", f"[{number}]", "(%)", word[:4].title() + "."]
-    return random.choices(forms, [15, 25, 20, 10, 8, 6, 3, 4, 3, 3, 3])[0]
+    forms += [number + random.choice("oOoBbkKMxsdD"), word[:5].title() + random.choice(["", "v"]) + number]
+    forms += ["".join(random.choices(string.ascii_letters + "IIlliooO", k=random.randint(2, 4)))]
+    return random.choices(forms, [15, 22, 20, 8, 8, 5, 3, 3, 3, 2, 3, 5, 4, 7])[0]
 
 
 def _label(random: Random) -> list[Run]:
@@ -78,8 +80,8 @@ def _label(random: Random) -> list[Run]:
         text += random.choice([" ", " ", " ", " ", "-", "-", "-", "/", "@", " + ", "_", "=", ", "]) + _word(
             random
         )
-    script = random.choice(["†", "*", "‡", _word(random)[:4]]) if random.random() < 0.1 else ""
-    return [(text, ""), (script, random.choice("^_"))]
+    script = random.choice(["†", "*", "‡", "+", _word(random)[:4]]) if random.random() < 0.1 else ""
+    return [(text + "+" * (random.random() < 0.03), ""), (script, random.choice("^_"))]
 
 
 def _lone(random: Random) -> list[Run]:

@@ -9,8 +9,9 @@ import numpy as np
 from ...table.values import is_missing
 from .blocks import Block, overlap
 from .columns import Columns
-from .phrases import MARKS, Line, height_of
+from .phrases import Line, height_of
 from .rules import Sheet
+from .spans import Spanner
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,18 @@ class Body:
 def read_body(sheet: Sheet, columns: Columns, lines: list[Line]) -> Body:
     heights, pitch = _row_heights(sheet, columns, lines)
     rows = _rows(sheet, columns, lines, heights)
-    sections = {index for index, row in enumerate(rows) if _is_section(row)}
+    sections = [index for index, row in enumerate(rows) if _is_section(row)]
     for index in sections:
         rows[index][0].columns = range(len(columns))
-    data_rows = [row for index, row in enumerate(rows) if index not in sections]
-    labels = _count_label_columns(data_rows, len(columns))
     blocks = [block for row in rows for block in row]
-    for column in range(len(columns)):
-        _span_rows(sheet, columns, blocks, heights, pitch, column, labels)
+    spanner = Spanner(sheet, columns, blocks, heights, pitch)
+    # Labels are the fewest leading columns that tell the rows apart. All but the last may name groups.
+    labels = 1
+    while labels + 1 < len(columns) and _needs_next_label(blocks, sections, len(rows), labels):
+        spanner.span(labels - 1, names_groups=True)
+        labels += 1
+    for column in range(labels - 1, len(columns)):
+        spanner.span(column, names_groups=False)
     return Body(blocks, heights, labels)
 
 
@@ -57,13 +62,8 @@ def _row_heights(sheet: Sheet, columns: Columns, lines: list[Line]) -> tuple[lis
         ]
         # Text runs on downwards, so a line must be much nearer to belong to the row below it.
         distance = min((max(y - other, 1.15 * (other - y)) for other in near), default=np.inf)
-        is_continued = (
-            place > 0
-            and heights[place - 1] in near
-            and (
-                _is_afterthought(line) or (len(line) == 1 and (following is None or _runs_on(line, columns)))
-            )
-        )
+        runs_on = len(line) == 1 and (following is None or _runs_on(line, columns))
+        is_continued = runs_on and place > 0 and heights[place - 1] in near
         if (
             distance > 0.88 * pitch
             and not (is_ruled and near and distance < 2.2 * sheet.unit)
@@ -124,113 +124,18 @@ def _is_section(row: list[Block]) -> bool:
     return len(row) == 1 and (row[0].columns.start == 0 or not row[0].phrases[0].is_value)
 
 
-def _count_label_columns(rows: list[list[Block]], width: int) -> int:
-    """Columns of words are labels, and so are those that it takes to tell the rows apart."""
-    starts = [{block.columns.start: block for block in row} for row in rows]
-    count = 1
-    while count < width - 1:
-        blocks = [row[count] for row in starts if count in row and not is_missing(row[count].text)]
-        names = [
-            tuple(row[column].text if column in row else "" for column in range(count)) for row in starts
-        ]
-        unnamed = len(names) - len({name for name in names if any(name)})
-        is_grouped = sum(not name[-1] for name in names) > len(names) / 3
-        is_words = sum(not block.phrases[0].is_value for block in blocks) > len(blocks) / 2
-        are_results = sum("." in block.text for block in blocks) > len(blocks) / 2 and (
-            len({block.text for block in blocks}) > 0.8 * len(blocks)
-        )
-        if not (is_words or ((unnamed > 0 or (is_grouped and count == 1)) and not are_results)):
-            break
-        count += 1
-    has_numbers = any(
-        block.phrases[0].is_value for row in rows for block in row if block.columns.start >= count
+def _needs_next_label(blocks: list[Block], sections: list[int], row_count: int, count: int) -> bool:
+    """Whether `count` columns leave some rows without a name of their own, and the next holds no results."""
+    names: dict[int, list[str]] = {row: [] for row in range(row_count) if row not in sections}
+    for block in blocks:
+        for row in names.keys() & block.rows if block.columns.start < count else ():
+            names[row].append(f"{block.columns.start} {block.text}")
+    is_sparse = sum(not name for name in names.values()) > len(names) / 4
+    if not is_sparse and len({(bisect(sections, row), *name) for row, name in names.items()}) == len(names):
+        return False
+    following = [block for block in blocks if block.columns.start == count and not is_missing(block.text)]
+    numbers = [block.text for block in following if block.phrases[0].is_number]
+    is_setting = len(set(numbers)) <= 0.7 * len(numbers) or not any("." in number for number in numbers)
+    return len(numbers) <= len(following) / 2 or (
+        is_setting and (is_sparse or len(set(numbers)) < len(numbers))
     )
-    return count if has_numbers else 1
-
-
-def _span_rows(
-    sheet: Sheet,
-    columns: Columns,
-    blocks: list[Block],
-    heights: list[float],
-    pitch: float,
-    column: int,
-    labels: int,
-) -> None:
-    """Stretches the cells of a column over the blank rows that they belong to."""
-    cells = {row: block for block in blocks if column in block.columns for row in block.rows}
-    if len(cells) == len(heights):
-        return
-    middle, last = ((columns.lefts[index] + columns.rights[index]) / 2 for index in (column, -1))
-    # Rules, wider cells and the starts of outer groups bound a span.
-    walls = {row for row, block in cells.items() if len(block.columns) > 1}
-    cuts = {0, len(heights), *walls, *(row + 1 for row in walls)}
-    cuts |= {row + 1 for row, pair in enumerate(pairwise(heights)) if sheet.across.parts(*pair, middle)}
-    if column < labels:
-        outer = [block for block in blocks if block.columns.stop <= column and len(block.rows) > 1]
-        cuts |= {edge for block in outer for edge in (block.rows.start, block.rows.stop)}
-    for start, stop in pairwise(sorted(cuts)):
-        found = [cells[row] for row in range(start, stop) if row in cells]
-        if not 0 < len(found) < stop - start or any(block.text in MARKS for block in found):
-            continue
-        inner = pairwise(heights[start:stop])
-        is_boxed = all(
-            sheet.across.parts(*pair, last) or sheet.across.parts(*pair, columns.lefts[labels - 1])
-            for pair in inner
-        )
-        if column < labels - 1 or is_boxed:
-            for block in _join_wrapped(found, heights[start:stop], pitch, is_boxed):
-                blocks.remove(block)
-            _share_rows(found, heights, range(start, stop), pitch)
-        else:
-            _span_floating(found, heights, range(start, stop), pitch)
-
-
-def _join_wrapped(labels: list[Block], heights: list[float], pitch: float, is_boxed: bool) -> list[Block]:
-    """Joins the lines of a label that wraps beside its rows, and returns the blocks that this used up."""
-    is_close = all(
-        below.phrases[0].y - above.phrases[-1].y < 1.15 * pitch for above, below in pairwise(labels)
-    )
-    is_centred = (
-        abs(labels[0].phrases[0].y + labels[-1].phrases[-1].y - heights[0] - heights[-1]) < 1.3 * pitch
-    )
-    if not (is_boxed or (is_close and is_centred and labels[0].y > heights[0] + 0.3 * pitch)):
-        return []
-    used = labels[1:]
-    for block in used:
-        labels[0].absorb(block)
-    del labels[1:]
-    return used
-
-
-def _share_rows(labels: list[Block], heights: list[float], rows: range, pitch: float) -> None:
-    """Shares out rows among labels that stand at the top of their rows, or at their middle."""
-    from_top = [*(block.rows.start for block in labels), rows.stop]
-    from_middle, miss = [rows.start], 0.0
-    for block, following in zip(labels, [*labels[1:], None], strict=True):
-        start = from_middle[-1]
-        stops = range(block.rows.stop, following.rows.start + 1) if following else [rows.stop]
-        error, stop = min((abs((heights[start] + heights[stop - 1]) / 2 - block.y), stop) for stop in stops)
-        from_middle.append(stop)
-        miss = max(miss, error)
-    is_level = all(abs(block.phrases[0].y - heights[block.rows.start]) < 0.25 * pitch for block in labels)
-    is_from_top = is_level and from_top[0] == rows.start and miss > 0.3 * pitch
-    for block, (start, stop) in zip(labels, pairwise(from_top if is_from_top else from_middle), strict=True):
-        block.rows = range(start, stop)
-
-
-def _span_floating(cells: list[Block], heights: list[float], rows: range, pitch: float) -> None:
-    """A cell that stands between two rows spans both, and as many blank rows above as below."""
-    taken = {block.rows.start for block in cells}
-    for block in cells:
-        row = block.rows.start
-        if abs(block.y - heights[row]) < 0.3 * pitch:
-            continue
-        other = row + (1 if block.y > heights[row] else -1)
-        first, last = min(row, other), max(row, other)
-        if other in taken or other not in rows:
-            continue
-        while all(end in rows and end not in taken for end in (first - 1, last + 1)):
-            first, last = first - 1, last + 1
-        block.rows = range(first, last + 1)
-        taken.update(block.rows)

@@ -1,6 +1,7 @@
 """Leaves out what is printed above and below a table: captions, notes, and slivers of them."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,19 +17,27 @@ def table_lines(sheet: Sheet, lines: list[Line]) -> list[Line]:
     if not tabular:
         return []
     first, last = tabular[0], tabular[-1]
-    # A lone text just above the rest heads some columns, if it stands over them and is no caption's end.
     left, _, right, _ = bounds(phrase.box for line in lines[first : last + 1] for phrase in line)
-    above = lines[:first]
-    while first and not any(_CAPTION.match(line[0].text) for line in above[max(first - 2, 0) : first]):
-        start, _, stop, _ = bounds(phrase.box for phrase in lines[first - 1])
-        distance = height_of(lines[first]) - height_of(lines[first - 1])
-        if stop - start > 0.6 * (right - left) or start < left + sheet.unit or distance > 4.5 * sheet.unit:
-            break
+    while first and _is_heading(sheet, lines[: first + 1], left, right):
         first -= 1
-    # So does the second line of the last row's label belong to the table.
     if last + 1 < len(lines) and _is_row_end(sheet, lines[last], lines[last + 1]):
         last += 1
     return lines[first : last + 1]
+
+
+def _is_heading(sheet: Sheet, lines: list[Line], left: int, right: int) -> bool:
+    """Whether the last line but one, a lone text, belongs to the header that the last line begins."""
+    *earlier, line, following = lines
+    start, _, stop, _ = bounds(phrase.box for phrase in line)
+    y, step = height_of(line), (height_of(following) - height_of(line)) / sheet.unit
+    if _CAPTION.match(line[0].text) or stop - start > 0.7 * (right - left):
+        return False
+    if step < 1.3 or sheet.across.share(y - 3 * sheet.unit, y, left, right) > 0.9:
+        return True
+    ends_caption = any(_CAPTION.match(other[0].text) for other in earlier) and (
+        y - height_of(earlier[-1]) < min(2.2, step) * sheet.unit
+    )
+    return start > left + sheet.unit and step < 4.5 and not ends_caption
 
 
 def _is_sliver(sheet: Sheet, line: Line) -> bool:
@@ -42,7 +51,7 @@ def _is_prose(sheet: Sheet, line: Line) -> bool:
     """Whether a line is one run of words, as even loosely justified text is."""
     if len(line) == 1 or (_CAPTION.match(line[0].text) and len(line[0].text) + len(line[1].text) > 20):
         return True
-    gaps = [after.left - before.right for before, after in zip(line, line[1:], strict=False)]
+    gaps = [after.left - before.right for before, after in pairwise(line)]
     words = sum(len(phrase.text.split()) for phrase in line)
     is_ruled = sheet.down.parts(line[0].right, line[-1].left, height_of(line))
     is_wordy = sum(phrase.is_value for phrase in line) < len(line) / 2
@@ -72,6 +81,7 @@ def _within_rules(sheet: Sheet, lines: list[Line]) -> list[Line]:
 
 
 def _is_row_end(sheet: Sheet, row: Line, line: Line) -> bool:
+    """Whether a lone text under the last row is the second line of one of its cells."""
     is_close = height_of(line) - height_of(row) < 2.1 * sheet.unit
     fits = any(before.right <= line[0].left for before in row) or line[-1].right < row[1].left
     return is_close and fits and not sheet.across.parts(height_of(row), height_of(line), line[0].x)

@@ -1,6 +1,7 @@
 """Columns, from the gutters that most lines leave."""
 
 from bisect import bisect
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,6 +9,11 @@ import numpy as np
 
 from .phrases import Line, Phrase, cut, height_of, joined, spaces
 from .rules import Sheet
+
+# In digit heights: the space of a typewriter face, or one beside a mathematical sign.
+_WIDE_SPACE = 1.5
+# The phrases that lie between two gutters, by line.
+_Strip = dict[int, list[Phrase]]
 
 
 @dataclass(frozen=True)
@@ -40,10 +46,11 @@ class Columns:
 
 def find_columns(sheet: Sheet, lines: list[Line]) -> tuple[Columns, list[Line]]:
     """The columns, and the lines with one phrase to a cell."""
-    columns = _from_cuts(sheet, lines, _gutters(lines, sheet.unit))
-    columns = _without_phantoms(sheet, lines, columns)
+    first_data = next((i for i, line in enumerate(lines) if i and any(cell.is_value for cell in line[1:])), 1)
+    strips = _without_phantoms(_strips(lines, _gutters(sheet, lines)), lines, first_data)
+    columns = _columns(sheet, _mended(sheet, strips, lines, first_data))
     gutters = [left - right for right, left in zip(columns.rights, columns.lefts[1:], strict=False)]
-    widest_space = min(0.7 * min(gutters, default=0), 1.6 * sheet.unit)
+    widest_space = min(0.7 * min(gutters, default=0), _WIDE_SPACE * sheet.unit)
 
     def same_cell(before: Phrase, after: Phrase) -> bool:
         if sheet.down.parts(before.right, after.left, after.y):
@@ -54,8 +61,8 @@ def find_columns(sheet: Sheet, lines: list[Line]) -> tuple[Columns, list[Line]]:
     return columns, [joined(sheet, line, same_cell) for line in lines]
 
 
-def part_crowded(sheet: Sheet, columns: Columns, line: Line) -> Line:
-    """Cuts phrases where neighbouring cells of a full row run together."""
+def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int = 2) -> Line:
+    """Cuts phrases where `fewest` or more neighbouring cells of a full row run together."""
     if sum(len(columns.under(phrase)) for phrase in line) < 0.6 * len(columns) or len(line) == 1:
         return line
     parts = []
@@ -67,98 +74,113 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line) -> Line:
             low, high = columns.rights[column] - 1, columns.lefts[column + 1] + 1
             if fitting := [(start, stop) for start, stop in blanks if start < high and stop > low]:
                 chosen.append(max(fitting, key=lambda blank: blank[1] - blank[0]))
-        parts += cut(sheet, phrase, list(set(chosen)))
+        parts += (
+            cut(sheet, phrase, list(set(chosen)))
+            if len(chosen) + 1 >= max(fewest, len(under) - 1)
+            else [phrase]
+        )
     return parts
 
 
-def _gutters(lines: list[Line], unit: float) -> list[float]:
+def _gutters(sheet: Sheet, lines: list[Line]) -> list[float]:
     """The valleys in the count of lines with ink, where as many lines part as run across."""
     boxes = np.array([(phrase.left, phrase.right) for line in lines for phrase in line])
-    gaps = np.array([(a.right, b.left) for line in lines for a, b in pairwise(line)]).reshape(-1, 2)
+    # A label between two rows parts from the cells of both.
+    rows = [
+        sorted(line + following, key=lambda phrase: phrase.left)
+        for line, following in pairwise(lines)
+        if len(line) == 1 and height_of(following) - height_of(line) < 1.3 * sheet.unit
+    ]
+    gaps = np.array([(a.right, b.left) for line in lines + rows for a, b in pairwise(line)]).reshape(-1, 2)
     edges = np.unique(boxes)
-    counts = np.searchsorted(np.sort(boxes[:, 0]), edges, "right") - np.searchsorted(
-        np.sort(boxes[:, 1]), edges, "right"
-    )
-    changes = np.diff(counts, prepend=-1) != 0
-    edges, counts = edges[changes], counts[changes]
+    started, ended = (np.searchsorted(np.sort(side), edges, "right") for side in boxes.T)
+    changes = np.diff(started - ended, prepend=-1) != 0
+    edges, counts = edges[changes], (started - ended)[changes]
     cuts = []
     for index in np.flatnonzero((counts[1:-1] < counts[:-2]) & (counts[1:-1] < counts[2:])) + 1:
         low, high = edges[index], edges[index + 1]
         across = boxes[(boxes[:, 0] < high) & (boxes[:, 1] > low)]
         parting = gaps[(gaps[:, 0] <= low) & (gaps[:, 1] >= high)]
         if len(across):
-            reach = across[:, 0].min() - unit, across[:, 1].max() + unit
+            reach = across[:, 0].min() - sheet.unit, across[:, 1].max() + sheet.unit
             parting = parting[(parting[:, 0] > reach[0]) & (parting[:, 1] < reach[1])]
-        if len(parting) >= counts[index]:
+        if len(parting) >= counts[index] or _is_ruled(sheet, lines, low, high):
             cuts.append((low + high) / 2)
     return cuts
 
 
-def _from_cuts(sheet: Sheet, lines: list[Line], cuts: list[float]) -> Columns:
-    owned: dict[int, list[Phrase]] = {}
-    of_full_lines: dict[int, list[Phrase]] = {}
-    most = max(map(len, lines))
-    for line in lines:
+def _is_ruled(sheet: Sheet, lines: list[Line], left: float, right: float) -> bool:
+    rules = sheet.down.within(left, right)
+    return (rules[:, 3] - rules[:, 2]).sum() > 0.4 * (height_of(lines[-1]) - height_of(lines[0]))
+
+
+def _strips(lines: list[Line], cuts: list[float]) -> list[_Strip]:
+    strips: dict[int, _Strip] = {}
+    for index, line in enumerate(lines):
         for phrase in line:
             if (slot := bisect(cuts, phrase.left)) == bisect(cuts, phrase.right):
-                owned.setdefault(slot, []).append(phrase)
-                if slot and len(line) > 0.6 * most:
-                    of_full_lines.setdefault(slot, []).append(phrase)
+                strips.setdefault(slot, {}).setdefault(index, []).append(phrase)
+    return [strips[slot] for slot in sorted(strips)]
+
+
+def _without_phantoms(strips: list[_Strip], lines: list[Line], first_data: int) -> list[_Strip]:
+    """Drops the strips made by a few texts that stand in a gutter, over the columns on both sides."""
+    strips = list(strips)
+    for index in range(len(strips) - 2, 0, -1):
+        company = strips[index].keys() & (strips[index - 1].keys() | strips[index + 1].keys())
+        is_column = any(line >= first_data or len(lines[line]) > 0.6 * len(strips) for line in company)
+        is_few = len(strips[index]) <= len(lines) / 4 + 1
+        if is_few and not is_column and not _is_stray_header(strips[index], strips[index + 1], first_data):
+            del strips[index]
+    return strips
+
+
+def _mended(sheet: Sheet, strips: list[_Strip], lines: list[Line], first_data: int) -> list[_Strip]:
+    """Joins the strips that are parts of one column."""
+    mended = strips[:1]
+    for after in strips[1:]:
+        before = mended[-1]
+        gutter = max(row[-1].right for row in before.values()), min(row[0].left for row in after.values())
+        if _is_ruled(sheet, lines, *gutter) or not _are_one(sheet, before, after, lines, first_data):
+            mended.append(after)
+        else:
+            mended[-1] = {line: before.get(line, []) + after.get(line, []) for line in before | after}
+    return mended
+
+
+def _is_stray_header(header: _Strip, values: _Strip, first_data: int) -> bool:
+    """Whether one strip has only a header and the other only values, as when they are aligned differently."""
+    return max(header) < first_data <= min(values)
+
+
+def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], first_data: int) -> bool:
+    pairs = {line: (before[line][-1], after[line][0]) for line in before.keys() & after.keys()}
+    if not pairs:
+        return _is_stray_header(before, after, first_data) or _is_stray_header(after, before, first_data)
+    if any(sheet.down.parts(first.right, second.left, first.y) for first, second in pairs.values()):
+        return False
+    gaps = [(second.left - first.right) / sheet.unit for first, second in pairs.values()]
+    if max(gaps) < _WIDE_SPACE and len(pairs) < 0.45 * sum(len(line) > 1 for line in lines):
+        return True
+    if min(pairs) < first_data:
+        return False
+    hang_on = np.mean(
+        [second.text[0] in "±(/[%" or first.text[-1] in "/$" for first, second in pairs.values()]
+    )
+    are_words = np.mean([not (first.is_value and second.is_value) for first, second in pairs.values()])
+    return bool((hang_on > 0.6 and min(gaps) < _WIDE_SPACE) or (are_words > 0.6 and max(gaps) < 1.1))
+
+
+def _columns(sheet: Sheet, strips: list[_Strip]) -> Columns:
     # The headers of several columns stand in emptier lines, and would make a column seem wider than it is.
-    groups = [of_full_lines.get(slot, owned[slot]) for slot in sorted(owned)]
-    lefts = [min(phrase.left for phrase in group) for group in groups]
-    rights = [max(phrase.right for phrase in group) for group in groups]
-    return _with_borders(sheet, lefts, rights)
-
-
-def _with_borders(sheet: Sheet, lefts: list[int], rights: list[int]) -> Columns:
+    filled = Counter(line for strip in strips for line in strip)
+    lefts, rights = [], []
+    for strip in strips:
+        rows = [row for line, row in strip.items() if lefts and filled[line] > 0.6 * len(strips)]
+        lefts.append(min(row[0].left for row in rows or strip.values()))
+        rights.append(max(row[-1].right for row in rows or strip.values()))
     borders = []
     for right, left in zip(rights, lefts[1:], strict=False):
         rules = sheet.down.within(right, left)
         borders.append(float(rules[:, :2].mean()) if len(rules) else (right + left) / 2)
     return Columns(lefts, rights, borders)
-
-
-def _without_phantoms(sheet: Sheet, lines: list[Line], columns: Columns) -> Columns:
-    """Drops columns made by a text that spans a gutter, and joins those that are two parts of one."""
-    first_data = next((i for i, line in enumerate(lines) if i and any(p.is_value for p in line[1:])), 1)
-    lefts, rights, owned = list(columns.lefts), list(columns.rights), columns.owned(lines)
-    for index in range(len(owned) - 2, 0, -1):
-        company = owned[index - 1].keys() | owned[index + 1].keys()
-        if (
-            len(owned[index]) <= len(lines) / 4 + 1
-            and not any(
-                (line in company and len(lines[line]) > 0.6 * len(owned))
-                or (line >= first_data and line in company)
-                for line in owned[index]
-            )
-            and not _is_stray_header(owned[index], owned[index + 1], first_data)
-        ):
-            del lefts[index], rights[index], owned[index]
-    index = 0
-    while index + 1 < len(owned):
-        before, after = owned[index : index + 2]
-        gap = rights[index], lefts[index + 1]
-        is_ruled = sum(sheet.down.parts(*gap, height_of(line)) for line in lines) > len(lines) / 3
-        if not is_ruled and _are_one(before, after, (gap[1] - gap[0]) / sheet.unit, first_data):
-            owned[index : index + 2] = [after | before]
-            del lefts[index + 1], rights[index]
-        else:
-            index += 1
-    return _with_borders(sheet, lefts, rights)
-
-
-def _is_stray_header(before: dict[int, Phrase], after: dict[int, Phrase], first_data: int) -> bool:
-    """Whether one column has only a header and the other only values, as when they are aligned differently."""
-    return bool(before and after) and max(before) < first_data <= min(after)
-
-
-def _are_one(before: dict[int, Phrase], after: dict[int, Phrase], gap: float, first_data: int) -> bool:
-    if _is_stray_header(before, after, first_data):
-        return True
-    shared = before.keys() & after.keys()
-    if _is_stray_header(after, before, first_data) or gap > 1.5 or any(line < first_data for line in shared):
-        return _is_stray_header(after, before, first_data) and gap < 1.5
-    hangs_on = [after[line].text[0] in "±(/[↑↓▲▼%" or before[line].text[-1] in "±/↑↓▲▼$" for line in shared]
-    is_wordy = [not (after[line].is_value or before[line].is_value) for line in shared]
-    return bool(shared) and (np.mean(hangs_on) > 0.6 or (gap > 0.7 and len(shared) <= 2 and all(is_wordy)))

@@ -23,8 +23,11 @@ def highlights(sheet: Sheet, layout: Layout) -> dict[Block, tuple[float, np.ndar
         if len(block.rows) == 1:
             rows.setdefault(block.rows.start, []).append(fills[block])
     paper = _paper(sheet, np.array([fills[block] for block in body]))
-    stripe = _stripe({row: _commonest(np.array(found))[0] for row, found in rows.items()}, sections, paper)
-    plain = [paper] if stripe is None else [paper, stripe]
+    data = [block for block in body if block.columns.start >= layout.label_columns and block.phrases]
+    data_tint, data_share = _commonest(np.array([fills[block] for block in data or body]))
+    plain = [paper, *_stripe({row: np.array(rows[row]) for row in rows.keys() - sections}, paper)]
+    if data_share == 1:
+        plain.append(data_tint)
     tint, share = _commonest(np.array([fills[block] for block in header if block.phrases]))
     is_tinted = share > 0.6 or all(_distance(fills[block], paper) > _VISIBLE for block in header)
 
@@ -74,17 +77,20 @@ def _paper(sheet: Sheet, fills: np.ndarray) -> np.ndarray:
     return _commonest(fills)[0]
 
 
-def _stripe(rows: dict[int, np.ndarray], sections: set[int], paper: np.ndarray) -> np.ndarray | None:
+def _stripe(rows: dict[int, np.ndarray], paper: np.ndarray) -> list[np.ndarray]:
     """The colour of every other row, if there is one. Stripes may skip sections or restart after them."""
-    data = sorted(rows.keys() - sections)
-    tinted = [rows[row] for row in data if _distance(rows[row], paper) >= 3]
+    colors = {row: _commonest(fills)[0] for row, fills in rows.items()}
+    tinted = [color for color in colors.values() if _distance(color, paper) >= 3]
     if not tinted:
-        return None
+        return []
     color = _commonest(np.array(tinted))[0]
     reach = min(_VISIBLE, max(_distance(color, paper) / 2, 2))
-    striped = {row for row in data if _distance(rows[row], color) < reach}
-    bare = {row for row in data if _distance(rows[row], paper) < reach}
+    striped = {row for row in rows if _distance(colors[row], color) < reach}
+    bare = {row for row in rows if _distance(colors[row], paper) < reach}
     if any(row + 1 in striped for row in striped) or any(row + 1 in bare for row in bare):
-        return None
+        return []
     is_faint, is_gray = _distance(color, paper) < 16, np.ptp(color) < 25
-    return color if len(striped) >= (1 if is_faint and is_gray else 2 if is_gray or is_faint else 3) else None
+    # A stripe has no gaps, though it may leave out the first label.
+    gaps = sum(np.count_nonzero(abs(rows[row][1:] - paper).max(axis=1) < reach / 2) for row in striped)
+    fewest = 1 if is_faint and is_gray else 2 if is_gray or is_faint else 3
+    return [color] if len(striped) >= fewest and gaps <= (len(striped) if is_faint else 0) else []

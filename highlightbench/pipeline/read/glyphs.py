@@ -65,7 +65,8 @@ def _read_together(lines: Sequence[np.ndarray], scale: float) -> list[Glyphs]:
         at, doubt = at[kept], _doubt(probabilities[start:stop], at[kept])
         x = (at * FRAME_WIDTH + 1 - GAP // 2) * (line.shape[1] + 2) / picture.shape[1] - 1
         sure = peaks[classes != 1].min(initial=1 - doubt) if len(at) else 0
-        found.append(Glyphs(text.strip(), x, frames[start + at, -3:], peaks[kept], float(sure)))
+        styles = frames[start + at[:, None] + np.arange(-1, 2), -3:].mean(axis=1)
+        found.append(Glyphs(text.strip(), x, styles, peaks[kept], float(sure)))
     return found
 
 

@@ -36,7 +36,7 @@ def lay_out(sheet: Sheet) -> Layout:
     columns, lines = find_columns(sheet, lines)
     if len(columns) < 2:
         raise NoTableError("its text does not stand in columns")
-    split = count_header_lines(sheet, columns, lines)
+    split = count_header_lines(sheet, columns, [part_crowded(sheet, columns, line, 3) for line in lines])
     lines[split - 1 :] = [part_crowded(sheet, columns, line) for line in lines[split - 1 :]]
     body = read_body(sheet, columns, lines[split:])
     header = header_blocks(sheet, columns, lines[:split], body.label_columns)

@@ -31,7 +31,8 @@ def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, dict[str, Evidenc
     body = [block for block in styles if block.rows.start >= layout.header_rows]
     regular = _regular_weight([styles[block] for block in body or styles])
     inks = {block: _ink_color(sheet, block) for block in printed}
-    usual_ink = np.median([inks[block] for block in body or printed], axis=0)
+    by_contrast = sorted(body or printed, key=lambda block: -int(block.phrases[0].ink.max()))
+    usual_ink = np.median([inks[block] for block in by_contrast[: 1 + len(by_contrast) * 2 // 3]], axis=0)
     fills = highlights(sheet, layout)
     evidence = {}
     for block in layout.blocks:
@@ -115,7 +116,8 @@ def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
 
 def _color(ink: np.ndarray, usual: np.ndarray, has_strokes: bool) -> Evidence:
     tint, usual_tint = ink - ink.mean(), usual - usual.mean()
-    strength = min(np.ptp(tint), np.ptp(tint - usual_tint)) / 45
+    # Screens draw thin strokes with coloured fringes, which a lone dash does not average out.
+    strength = min(np.ptp(tint), np.ptp(tint - usual_tint)) / (45 if has_strokes else 110)
     if strength >= 1:
         return Evidence(_ramp(strength), color_name(ink.tolist()))
     paleness = abs(ink.mean() - usual.mean()) / 75 if 70 < ink.mean() < 215 and has_strokes else 0.0

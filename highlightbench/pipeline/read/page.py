@@ -119,6 +119,7 @@ def _ink(gray: np.ndarray, unit: float) -> np.ndarray:
         light = cv2.divide(cv2.subtract(patch, paper), np.maximum(255 - paper, 60), scale=255)
         if np.count_nonzero(light[inside] > 100) > unit + 0.3 * np.count_nonzero(patch[inside] < level - 60):
             dark = np.where(patch < level - 40, 255 - patch * (255 / max(level, 1)), 0).astype(np.uint8)
+            ink[area][cv2.dilate(inside.view(np.uint8), rectangle(5, 5)).view(bool)] = 0
             ink[area][inside] = np.maximum(light, dark)[inside]
     return ink
 
@@ -130,7 +131,7 @@ def _dark_fills(gray: np.ndarray, unit: float) -> Iterator[tuple[tuple[slice, sl
     if lightest.min() >= _LIGHTEST_DARK:
         return
     seeds = (lightest < _LIGHTEST_DARK) & (lightest - cv2.erode(gray, seed_kernel) < 14)
-    flooded = np.zeros(np.add(gray.shape, 2), np.uint8)
+    flooded, reach = np.zeros(np.add(gray.shape, 2), np.uint8), len(kernel)
     for left, top, width, _, size in sorted(components(seeds).tolist(), key=lambda part: -part[4])[
         :_MOST_FILLS
     ]:
@@ -139,9 +140,10 @@ def _dark_fills(gray: np.ndarray, unit: float) -> Iterator[tuple[tuple[slice, sl
             continue
         flags = 4 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY | 2 << 8
         left, top_edge, width, height = cv2.floodFill(gray, flooded, (x, top), 0, 18, 18, flags)[3]
-        area = np.s_[top_edge : top_edge + height, left : left + width]
+        area = np.s_[max(top_edge - 2, 0) : top_edge + height + 2, max(left - 2, 0) : left + width + 2]
         fresh = flooded[1:-1, 1:-1][area]
-        inside = cv2.morphologyEx((fresh == 2).view(np.uint8), cv2.MORPH_CLOSE, kernel)
+        inside = cv2.morphologyEx(np.pad(fresh == 2, reach).view(np.uint8), cv2.MORPH_CLOSE, kernel)
+        inside = inside[reach:-reach, reach:-reach]
         inside = cv2.morphologyEx(inside, cv2.MORPH_OPEN, seed_kernel).view(bool)
         np.minimum(fresh, 1, out=fresh)
         yield area, inside, int(gray[top, x])

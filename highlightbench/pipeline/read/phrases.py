@@ -191,7 +191,7 @@ def _untangled(sheet: Sheet, box: Box) -> list[Box]:
 
 
 def _with_specks(boxes: list[Box], unit: float) -> list[Box]:
-    """Gives dots, accents and short underlines to their text, and drops lone specks."""
+    """Gives dots, accents and short underlines to their text, and drops lone specks and bits of rule."""
     edges = np.array(boxes, int).reshape(-1, 4)
     is_flat = edges[:, 3] - edges[:, 1] < 0.45 * unit
     solid, alone = edges[~is_flat], []
@@ -205,7 +205,8 @@ def _with_specks(boxes: list[Box], unit: float) -> list[Box]:
             solid[distance.argmin()] = bounds([solid[distance.argmin()], (left, top, right, bottom)])
         elif right - left >= max(2, 0.25 * unit):
             alone.append((left, top, right, bottom))
-    return [*map(tuple, solid.tolist()), *alone]
+    is_bar = (solid[:, 2] - solid[:, 0] <= 1 + 0.12 * unit) & (solid[:, 3] - solid[:, 1] > 1.3 * unit)
+    return [*map(tuple, solid[~is_bar].tolist()), *alone]
 
 
 def _with_underlines(sheet: Sheet, boxes: list[Box]) -> list[Box]:
@@ -220,32 +221,30 @@ def _with_underlines(sheet: Sheet, boxes: list[Box]) -> list[Box]:
 def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[Box]]:
     """Labels that are printed sideways, and the boxes that are left."""
     unit = sheet.unit
-    narrow = np.zeros(sheet.mask.shape, np.uint8)
-    for left, top, right, bottom in boxes:
-        if right - left < 1.7 * unit:
-            narrow[top:bottom, left:right] = 1
-    turned = []
-    for left, top, width, height, _ in components(
-        cv2.morphologyEx(narrow, cv2.MORPH_CLOSE, rectangle(1, 0.6 * unit))
-    ):
-        if height < 2 * unit or not 0.6 * unit < width < 1.8 * unit:
+    narrow = [box for box in boxes if box[2] - box[0] < 1.7 * unit]
+    stacks = np.zeros(sheet.mask.shape, np.uint8)
+    for left, top, right, bottom in narrow:
+        stacks[top : bottom + round(0.6 * unit), left:right] = 1
+    turned, used = [], set()
+    for left, top, width, height, _ in components(stacks).tolist():
+        if height < 2.6 * unit or not 0.6 * unit < width < 1.8 * unit:
             continue
-        box = int(left), int(top), int(left + width), int(top + height)
-        inside = [other for other in boxes if bounds([box, other]) == box]
+        stack = left, top, left + width, top + height
+        inside = [box for box in narrow if bounds([stack, box]) == stack]
+        box = bounds(inside)
         inks = [np.ascontiguousarray(np.rot90(_ink(sheet, box), turns)) for turns in (-1, 1)]
         ink, glyphs = max(
-            zip(inks, read_glyphs(inks, unit), strict=True), key=lambda pair: _wordiness(pair[1])
+            zip(inks, read_glyphs(inks, unit), strict=True), key=lambda pair: _legibility(pair[1])
         )
-        if (len(glyphs.text) > 2 and len(inside) != 0 and height / len(inside) < 1.4 * unit) or len(
-            inside
-        ) == 1:
-            turned.append(Phrase(*box, top + height / 2, ink, glyphs, turned=True))
-            boxes = [other for other in boxes if other not in inside]
-    return turned, boxes
+        upright = np.mean([_legibility(phrase.glyphs) for phrase in read_phrases(sheet, inside)])
+        if sum(map(str.isalpha, glyphs.text)) > 1 and _legibility(glyphs) > max(upright, 0.7):
+            turned.append(Phrase(*box, (box[1] + box[3]) / 2, ink, glyphs, turned=True))
+            used.update(inside)
+    return turned, [box for box in boxes if box not in used]
 
 
-def _wordiness(glyphs: Glyphs) -> float:
-    return glyphs.confidence + sum(map(str.isalnum, glyphs.text)) / (len(glyphs.text) + 1)
+def _legibility(glyphs: Glyphs) -> float:
+    return float(glyphs.peaks.mean()) if glyphs.text else 0.0
 
 
 def _numbers_apart(sheet: Sheet, phrase: Phrase) -> Line:

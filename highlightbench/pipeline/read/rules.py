@@ -128,7 +128,7 @@ def _has_arrowhead(ink: np.ndarray, line: list[int], unit: float) -> bool:
     if stop - start > 2.6 * unit:
         return False
     sides = ink[start:stop, max(low - 2, 0) : low], ink[start:stop, high : high + 2]
-    return bool(np.logical_and(*(side.max(axis=1, initial=0) > 60 for side in sides)).any())
+    return bool(np.logical_and(*(side.max(axis=1, initial=0) > 60 for side in sides)).sum() > 1)
 
 
 def _is_upright_rule(line: list[int], down: list[list[int]], across: list[list[int]], unit: float) -> bool:

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from .glyphs import scaled
-from .page import runs
 from .phrases import MARKS, Phrase
 from .runtime import best_path, session
 
@@ -51,16 +50,22 @@ def _better(phrase: Phrase, text: str, confidence: float) -> str:
 
 def _without_arrows(phrase: Phrase) -> np.ndarray:
     """The ink less an arrow at either end, which the recogniser takes for a 1 or a T."""
-    ink, x = phrase.ink, phrase.glyphs.x
+    ink, text = phrase.ink, phrase.text
+    x = np.clip(phrase.glyphs.x.round().astype(int) + 1, 0, ink.shape[1] - 1)
+    profile = ink.sum(axis=0)
+
+    def gap(before: int, after: int) -> int:
+        """The middle of the emptiest pixel columns between two glyphs."""
+        between = profile[x[before] : x[after] + 1]
+        return int(x[before] + np.median(np.flatnonzero(between <= between.min() + 30)))
+
     start, stop = 0, ink.shape[1]
-    for arrow in _ARROW.finditer(phrase.text):
-        before, after = phrase.text[: arrow.start()].rstrip(), phrase.text[arrow.end() :].lstrip()
-        marks = runs(ink.max(axis=0) > ink.max() / 4)
-        first = arrow.start() + arrow[0].startswith(" ")
+    for arrow in _ARROW.finditer(text):
+        before, after = text[: arrow.start()].rstrip(), text[arrow.end() :].lstrip()
         if before and not after:
-            stop = marks[abs(marks.mean(axis=1) - x[first]).argmin(), 0] or stop
+            stop = gap(len(before) - 1, arrow.start() + arrow[0].startswith(" ")) + 1
         elif after and not before:
-            start = marks[abs(marks.mean(axis=1) - x[arrow.end() - 1]).argmin(), 1] % stop
+            start = gap(arrow.end() - 1, len(text) - len(after))
     return ink[:, start:stop] if start < stop else ink
 
 

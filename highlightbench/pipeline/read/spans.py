@@ -1,0 +1,99 @@
+"""Cells that stand beside several rows."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .blocks import Block
+from .columns import Columns
+from .phrases import MARKS
+from .rules import Sheet
+
+
+@dataclass(frozen=True)
+class Spanner:
+    """Changes `blocks` in place. `heights` are those of the rows, and `pitch` is the usual step between them."""
+
+    sheet: Sheet
+    columns: Columns
+    blocks: list[Block]
+    heights: list[float]
+    pitch: float
+
+    def span(self, column: int, names_groups: bool) -> None:
+        """Stretches the cells of a column over the blank rows that they belong to."""
+        cells = {row: block for block in self.blocks if column in block.columns for row in block.rows}
+        if len(cells) == len(self.heights) or any(block.text in MARKS for block in cells.values()):
+            return
+        bands = {rows: [cells[row] for row in rows if row in cells] for rows in self._bands(column, cells)}
+        bands = {rows: found for rows, found in bands.items() if found and len(rows) > 1}
+        has_label_a_band = sum(len(found) == 1 for found in bands.values()) >= len(bands) / 2
+        for rows, found in bands.items():
+            heights = self.heights[rows.start : rows.stop]
+            is_boxed = all(any(self._parted(pair, other) for other in (0, -1)) for pair in pairwise(heights))
+            is_boxed &= len(found) < len(rows)
+            if not (names_groups or is_boxed):
+                _span_floating(found, self.heights, rows, self.pitch)
+                continue
+            if is_boxed or _is_one_label(found, heights, self.pitch, has_label_a_band):
+                for block in found[1:]:
+                    found[0].absorb(block)
+                    self.blocks.remove(block)
+                del found[1:]
+            _share_rows(found, self.heights, rows, self.pitch)
+
+    def _parted(self, heights: tuple[float, float], column: int) -> bool:
+        return self.sheet.across.parts(
+            *heights, (self.columns.lefts[column] + self.columns.rights[column]) / 2
+        )
+
+    def _bands(self, column: int, cells: dict[int, Block]) -> list[range]:
+        """The runs of rows between rules, wider cells and the ends of outer groups."""
+        walls = {row for row, block in cells.items() if len(block.columns) > 1}
+        cuts = {0, len(self.heights), *walls, *(row + 1 for row in walls)}
+        cuts |= {row + 1 for row, pair in enumerate(pairwise(self.heights)) if self._parted(pair, column)}
+        outer = [block for block in self.blocks if block.columns.stop <= column and len(block.rows) > 1]
+        cuts |= {edge for block in outer for edge in (block.rows.start, block.rows.stop)}
+        return [range(*pair) for pair in pairwise(sorted(cuts))]
+
+
+def _is_one_label(labels: list[Block], heights: list[float], pitch: float, has_label_a_band: bool) -> bool:
+    """Whether some texts are the lines of one label that wraps beside its rows."""
+    if any(below.phrases[0].y - above.phrases[-1].y > 1.15 * pitch for above, below in pairwise(labels)):
+        return False
+    top, bottom = labels[0].phrases[0].y, labels[-1].phrases[-1].y
+    is_centred = abs(top + bottom - heights[0] - heights[-1]) < 1.3 * pitch and top > heights[0] + 0.3 * pitch
+    runs_on = all(above.text[-1] == "-" or below.text[0].islower() for above, below in pairwise(labels))
+    return is_centred or (has_label_a_band and (runs_on or len(labels) < len(heights)))
+
+
+def _share_rows(labels: list[Block], heights: list[float], rows: range, pitch: float) -> None:
+    """Shares out rows among labels that stand at the top of their rows, or at their middle."""
+    from_top = [*(block.rows.start for block in labels), rows.stop]
+    from_middle, miss = [rows.start], 0.0
+    for block, following in zip(labels, [*labels[1:], None], strict=True):
+        start = from_middle[-1]
+        stops = range(block.rows.stop, following.rows.start + 1) if following else [rows.stop]
+        error, stop = min((abs((heights[start] + heights[stop - 1]) / 2 - block.y), stop) for stop in stops)
+        from_middle.append(stop)
+        miss = max(miss, error)
+    is_level = all(abs(block.phrases[0].y - heights[block.rows.start]) < 0.25 * pitch for block in labels)
+    is_from_top = is_level and from_top[0] == rows.start and miss > 0.3 * pitch
+    for block, (start, stop) in zip(labels, pairwise(from_top if is_from_top else from_middle), strict=True):
+        block.rows = range(start, stop)
+
+
+def _span_floating(cells: list[Block], heights: list[float], rows: range, pitch: float) -> None:
+    """A cell that stands between two rows spans both, and as many blank rows above as below."""
+    taken = {block.rows.start for block in cells}
+    for block in cells:
+        row = block.rows.start
+        if abs(block.y - heights[row]) < 0.3 * pitch:
+            continue
+        other = row + (1 if block.y > heights[row] else -1)
+        first, last = min(row, other), max(row, other)
+        if other in taken or other not in rows:
+            continue
+        while all(end in rows and end not in taken for end in (first - 1, last + 1)):
+            first, last = first - 1, last + 1
+        block.rows = range(first, last + 1)
+        taken.update(block.rows)
