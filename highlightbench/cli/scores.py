@@ -63,7 +63,8 @@ def _section(scores: Mapping[str, float], heading: str) -> str:
 
 def _by_variant(scores: Mapping[str, float]) -> str:
     """The counterfactual config is read by subtask and variant: "no" is nearly always right in it."""
-    names = dict.fromkeys(name.rpartition("/")[0] for name in scores if name.rpartition("/")[2] in VARIANTS)
+    parts = (name.rpartition("/") for name in scores)
+    names = dict.fromkeys(name for name, _, variant in parts if name and variant in VARIANTS)
     lines = [
         f"  {name.removeprefix('subtask/'):<26}"
         + "".join(

@@ -48,7 +48,8 @@ class Decoding:
 
     def settings(self, may_reason: bool) -> dict[str, Any]:
         # A token is at least a byte, and the factor leaves room for indentation and a fence.
-        cap = self.max_new_tokens or max(REASONING_TOKEN_CAP if may_reason else 256, 2 * self.longest_answer)
+        for_gold = self.longest_answer * 3 // 2
+        cap = self.max_new_tokens or max(REASONING_TOKEN_CAP if may_reason else 256, for_gold)
         if not self.temperature:
             return {"max_new_tokens": cap, "decoding": "greedy"}
         sampling = {"temperature": self.temperature, "top_p": self.top_p, "seed": self.seed}

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import InputError
+from ..images import open_image
 from ..scoring import judge
 
 MAX_ANSWER_CHARACTERS = 100_000
@@ -29,13 +30,19 @@ def read_own_set(folder: Path, split: str) -> Iterator[dict[str, Any]]:
     `datasets` is not the reader here: it caches files by name, turns the id `007` into 7, and gives
     answers written as JSON objects one another's keys.
     """
+    opened: set[int] = set()
     for file in _files_of(folder, split):
         try:
             for number, record in enumerate(_records(file), 1):
                 try:
-                    yield _row(record, file.parent)
+                    row = _row(record, file.parent)
+                    # Mending an image later would change the data, and so start the run again.
+                    if hash(row["image"]) not in opened:
+                        open_image(row["image"])
+                        opened.add(hash(row["image"]))
                 except (ValueError, OSError) as error:
                     raise InputError(f"{file}, row {number}: {error}") from error
+                yield row
         except UnicodeDecodeError as error:
             raise InputError(f"{file} is not UTF-8: save it again in that encoding") from error
         except (pa.ArrowException, csv.Error) as error:

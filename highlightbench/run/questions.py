@@ -48,7 +48,10 @@ def fingerprint(value: object) -> str:
 def _benchmark_rows(config: str, split: str) -> Iterator[Row]:
     from ..loading import load_dataset
 
-    for batch in load_dataset(config, split=split).with_format("arrow").iter(100):
+    splits = load_dataset(config)
+    if split not in splits:
+        raise InputError(f"{config} has no {split} split, only {' and '.join(splits)}")
+    for batch in splits[split].with_format("arrow").iter(100):
         for row in batch.to_pylist():
             yield row | {"image": row["image"]["bytes"]}
 

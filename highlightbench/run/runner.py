@@ -37,8 +37,8 @@ def run(
         main_info, answered = processes.from_main((info, set(folder.answers if folder else ())))
         if _comparable(main_info) != _comparable(info):
             raise InputError(f"process {processes.index} has another model, data or settings than process 0")
-        if folder and answered:
-            _say(f"{folder.path} already has {len(answered)} of the {len(questions.rows)} answers")
+        if folder:
+            _say(f"Run folder: {folder.path}, with {len(answered)} of {len(questions.rows)} answers so far")
         keep = folder.add if folder else lambda answer: None
         get_answers(backend, unanswered(groups, answered), keep, processes, len(answered))
         if not folder:
@@ -75,7 +75,7 @@ def get_answers(
     """Splits the groups between the processes, and gives each answer to the main one's `keep`."""
     share = groups[processes.index :: processes.count]
     total = already_answered + sum(len(group.prompts) for group in groups)
-    hidden = processes.index > 0 or not groups
+    hidden = processes.index > 0 or not groups or isinstance(backend, _Imported)
     with tqdm(total=total, initial=already_answered, unit="question", smoothing=0, disable=hidden) as bar:
 
         def keep_and_count(answer: Answer) -> None:

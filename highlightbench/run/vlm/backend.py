@@ -1,10 +1,12 @@
 """The transformers back end: batches that shrink to fit, on the fast path where it is safe."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -21,6 +23,7 @@ from .prompter import Prompter
 
 # A question attends over the slots of its image's other questions, so their number is bounded.
 _MAX_QUESTIONS_A_PREFIX = 32
+_REASONER = re.compile(r"think|reason|\b(r1|rl|qvq)\b", re.IGNORECASE)
 
 
 class TransformersBackend(Backend):
@@ -39,9 +42,10 @@ class TransformersBackend(Backend):
         plain: bool = False,
     ) -> None:
         self._prompter = Prompter(processor, image_options)
+        may_reason = "think" in str(processor.chat_template).lower() or _REASONER.search(Path(name).name)
         settings = {
             **(weights or {}),
-            **(decoding or Decoding()).settings(self._prompter.may_reason),
+            **(decoding or Decoding()).settings(bool(may_reason)),
             "chat_template": fingerprint(processor.chat_template),
             "image_processor": json.loads(processor.image_processor.to_json_string())
             | dict(image_options or {}),

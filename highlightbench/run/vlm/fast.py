@@ -17,7 +17,7 @@ from .tree_cache import TreeCache, tree_attention
 # How far the first logits may be from the plain path's, as a share of their spread.
 _TOLERANCES = {torch.float32: 0.003, torch.float16: 0.02, torch.bfloat16: 0.1}
 # A reply this long that repeats its last few tokens is probably looping.
-_LOOP_START, _LOOP_EVIDENCE, _LOOP_LOOKBACK, _LOOP_GUESS = 32, 12, 512, 24
+_LOOP_START, _LOOP_EVIDENCE, _LOOP_LOOKBACK, _LOOP_GUESS = 32, 3, 512, 8
 
 
 class NotShareableError(Exception):
@@ -59,8 +59,8 @@ class FastPath:
     def __init__(self, plain: PlainPath) -> None:
         self.plain, self.model, self.prompter, self.config = plain, plain.model, plain.prompter, plain.config
         self.core = core_of(self.model)
-        if self.core.config.is_encoder_decoder or not self.core.is_backend_compatible():
-            raise NotShareableError("it is not a decoder with replaceable attention")
+        if self.core.config.is_encoder_decoder:
+            raise NotShareableError("it is an encoder-decoder")
         if any(type(layer) is not DynamicLayer for layer in DynamicCache(config=self.core.config).layers):
             raise NotShareableError("it has sliding-window or linear attention")
         on_cpu = self.core.device.type == "cpu"

@@ -12,7 +12,7 @@ from transformers.integrations import is_deepspeed_zero3_enabled, is_fsdp_manage
 
 from ..backend import Answer, Decoding
 from ..conditions import make_groups
-from ..processes import running_processes
+from ..processes import Processes, running_processes
 from ..questions import load_questions
 from ..runner import get_answers, score_answers
 from .backend import TransformersBackend
@@ -34,10 +34,10 @@ def evaluate_model(
 ) -> dict[str, float]:
     """The scores of a model in memory, by greedy decoding. It writes nothing, and changes nothing.
 
-    With several processes, each must call it: they share the images out, and each gets the whole score.
-    `accelerator` adds its mixed precision to a model that it has not prepared.
+    Given an `accelerator` (an Accelerator or a PartialState), every process must call it: they share the
+    images out, and each gets the whole score. Given none, the calling process does all the work alone.
     """
-    with _undisturbed(model), accelerator.autocast() if accelerator else nullcontext():
+    with _undisturbed(model), getattr(accelerator, "autocast", nullcontext)():
         questions = load_questions(str(config), split, limit)
         groups = make_groups(questions.rows, condition, max_pixels)
         unwrapped = extract_model_from_parallel(model, keep_torch_compile=False)
@@ -50,7 +50,7 @@ def evaluate_model(
             batch_size=batch_size,
         )
         answers: dict[str, Answer] = {}
-        with running_processes() as processes:
+        with running_processes() if accelerator else nullcontext(Processes()) as processes:
             if is_fsdp_managed_module(unwrapped) or is_deepspeed_zero3_enabled():
                 # Each step gathers weights from every process, so all must take the same steps.
                 answers = {answer.id: answer for answer in backend.answer(groups)}

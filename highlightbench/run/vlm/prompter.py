@@ -42,7 +42,6 @@ class Prompter:
         )
         bare = self.render("?", has_image=False)
         self._opening = "<think>" if bare.rstrip().endswith("<think>") else ""
-        self.may_reason = "<think>" in str(processor.chat_template)
 
     def render(self, prompt: str, has_image: bool) -> str:
         if found := self._control_token.search(prompt):

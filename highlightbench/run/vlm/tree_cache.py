@@ -14,7 +14,8 @@ from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface
 
 _PREFIX, _NOBODY = -1, -2
-_ALIGNMENT = 16  # GPU kernels copy a mask whose width is not a multiple of this.
+_ALIGNMENT = 64  # Kernels want round widths, and on a CPU are compiled anew for each.
+_WORTH_CLOSING_UP = 0.8
 _IMPLEMENTATION = "highlightbench_tree"
 
 
@@ -44,9 +45,7 @@ class TreeCache:
 
     def begin_step(self, runs: Sequence[tuple[int, int, int]]) -> None:
         """Gives slots to the model's next input, which is runs of tokens: (image, question, length)."""
-        images = {image for image, _, _ in runs}
-        if len(images) <= len(self._row_of) // 2:
-            self._keep_only(sorted(images))
+        self._drop_finished(runs)
         starts = list(self._filled)
         places = []
         for image, question, length in runs:
@@ -78,13 +77,13 @@ class TreeCache:
         values[rows, :, slots] = value[0].transpose(0, 1).to(values.dtype)
         queries = query.new_zeros(images, heads, self._height, query.shape[3])
         queries[rows, :, turns] = query[0].transpose(0, 1)
-        attended = scaled_dot_product_attention(
-            queries.view(images, key_heads, sharing * self._height, -1),
-            keys[:, :, : self._width],
-            values[:, :, : self._width],
-            attn_mask=mask,
-            scale=scale,
-        )
+        queries = queries.view(images, key_heads, sharing * self._height, -1)
+        keys, values = keys[:, :, : self._width], values[:, :, : self._width]
+        if query.is_cpu:  # There the fused kernel takes several times as long on so few queries.
+            scores = (queries * (scale or query.shape[3] ** -0.5)) @ keys.mT
+            attended = scores.add_(mask).softmax(-1) @ values
+        else:
+            attended = scaled_dot_product_attention(queries, keys, values, attn_mask=mask, scale=scale)
         attended = attended.unflatten(2, (sharing, self._height))[rows, :, :, turns]
         return attended.reshape(1, tokens, heads, -1)
 
@@ -102,13 +101,19 @@ class TreeCache:
             self._on_device[key] = rows, slots, turns, mask.repeat(1, sharing, 1)[:, None]
         return self._on_device[key]
 
-    def _keep_only(self, images: list[int]) -> None:
-        rows = [self._row_of[image] for image in images]
-        self._row_of = {image: row for row, image in enumerate(images)}
-        self._filled = [self._filled[row] for row in rows]
-        self._owners = self._owners[rows]
+    def _drop_finished(self, runs: Sequence[tuple[int, int, int]]) -> None:
+        """Closes up the rows and slots that nobody reads any more, once that saves enough to be worth it."""
+        images = sorted({image for image, _, _ in runs})
+        rows = torch.tensor([self._row_of[image] for image in images])
+        live = torch.isin(self._owners[rows], torch.tensor([_PREFIX, *(question for _, question, _ in runs)]))
+        filled = live.sum(1).tolist()
+        if len(rows) * max(filled) > _WORTH_CLOSING_UP * len(self._filled) * max(self._filled):
+            return
+        slots = live.argsort(dim=1, descending=True, stable=True)[:, : _aligned(max(filled) * 5 // 4)]
+        self._row_of, self._filled = {image: row for row, image in enumerate(images)}, filled
+        self._owners = self._owners[rows].masked_fill(~live, _NOBODY).gather(1, slots)
         for stores in self._layers:
-            stores[:] = [store[rows] for store in stores]
+            stores[:] = [store[rows[:, None], :, slots].transpose(1, 2).contiguous() for store in stores]
 
     def _widen(self, slots: int) -> None:
         self._owners = pad(self._owners, (0, slots), value=_NOBODY)

@@ -1,0 +1,141 @@
+"""A user's own set, the conditions, and how scores are printed."""
+
+import csv
+import json
+
+import datasets
+import pytest
+from PIL import Image
+
+import highlightbench as hb
+from highlightbench.cli.scores import format_scores
+from highlightbench.errors import InputError
+from highlightbench.run.conditions import make_groups, table_as_text
+from highlightbench.run.questions import load_questions
+from highlightbench.table.docgraph import Cell, Docgraph
+from tests.run.parts import write_set
+
+
+def records(folder):
+    return [json.loads(line) for line in (folder / "metadata.jsonl").read_text().splitlines()]
+
+
+def rewrite(folder, rows):
+    (folder / "metadata.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def test_rows_of_one_image_are_grouped_wherever_they_stand(own_set):
+    groups = make_groups(load_questions(str(own_set)).rows, "image", None)
+    assert [list(group.prompts) for group in groups] == [list("0369"), list("147"), list("258")]
+    assert groups[1].load_image().tobytes() == Image.open(own_set / "1.png").tobytes()
+
+
+def test_images_that_share_an_image_id_are_kept_apart(own_set):
+    rewrite(own_set, [row | {"image_id": "same"} for row in records(own_set)])
+    assert len(make_groups(load_questions(str(own_set)).rows, "image", None)) == 3
+
+
+def test_parquet_csv_and_jsonl_give_the_same_rows(own_set, tmp_path):
+    expected, rows = load_questions(str(own_set)), records(own_set)
+    table = datasets.Dataset.from_list(
+        [{"image": {"bytes": (own_set / row["file_name"]).read_bytes(), "path": None}, **row} for row in rows]
+    )
+    table = table.cast_column("image", datasets.Image()).remove_columns("file_name")
+    table.select(range(4)).to_parquet(tmp_path / "parquet" / "part-0.parquet")
+    table.select(range(4, 10)).to_parquet(tmp_path / "parquet" / "part-1.parquet")
+    assert load_questions(str(tmp_path / "parquet")).fingerprint == expected.fingerprint
+    (own_set / "metadata.jsonl").unlink()
+    with (own_set / "metadata.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    assert load_questions(str(own_set)).rows == expected.rows
+
+
+def test_answers_written_as_objects_keep_their_keys_and_ids_their_zeros(own_set):
+    answers = [{"value": "12.50"}, {"rows": ["N/A"]}]
+    rewrite(own_set, [{**records(own_set)[n], "answer": a, "id": f"00{n}"} for n, a in enumerate(answers)])
+    rows = load_questions(str(own_set)).rows
+    assert [(row["id"], json.loads(row["answer"])) for row in rows] == [
+        ("000", answers[0]),
+        ("001", answers[1]),
+    ]
+
+
+def test_splits_are_found_by_name(tmp_path):
+    write_set(tmp_path / "train", 5)
+    write_set(tmp_path / "val", 4)
+    assert len(load_questions(str(tmp_path), "validation").rows) == 4
+    with pytest.raises(InputError, match="no test split: give --split train or validation"):
+        load_questions(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"answer": "42"}, "row 2"),
+        ({"question": None}, "row 2: it needs a text in the column 'question'"),
+        ({"file_name": "absent.png"}, "row 2: .*absent.png"),
+        ({"file_name": "metadata.jsonl"}, "row 2: the image is not an image"),
+        ({"file_name": None}, "row 2: it needs an 'image'"),
+        ({"id": "0"}, "two rows .* have the id '0'"),
+    ],
+)
+def test_a_bad_row_is_named(own_set, change, message):
+    rows = records(own_set)
+    rewrite(own_set, [rows[0], rows[1] | change])
+    with pytest.raises(InputError, match=message):
+        load_questions(str(own_set))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"", "no rows"), (b"[1]\n", "not a JSON object"), (b"{\n", "not JSON"), (b"\xff\xfe{", "not UTF-8")],
+)
+def test_a_bad_file_is_named(own_set, content, message):
+    (own_set / "metadata.jsonl").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        load_questions(str(own_set))
+
+
+def test_an_unknown_config_or_split_is_an_error():
+    with pytest.raises(InputError, match="neither a folder"):
+        load_questions("synthetik")
+    with pytest.raises(InputError, match="validation"):
+        load_questions("counterfactual", "validation")
+
+
+def test_a_transparent_image_is_shown_on_white_and_within_the_pixel_limit(own_set):
+    Image.new("RGBA", (400, 100)).save(own_set / "0.png")
+    image = make_groups(load_questions(str(own_set)).rows, "image", 10_000)[0].load_image()
+    assert image.size == (200, 50) and image.getcolors() == [(10_000, (255, 255, 255))]
+
+
+def test_the_text_condition_names_every_markup():
+    cells = [Cell(0, 0, text="Model"), Cell(0, 1, column_span=2, text="AP", arrow="up")]
+    cells += [Cell(1, 0, text="a|b"), Cell(1, 1, text="1.0", bold=True, highlight="gray")]
+    cells += [Cell(1, 2, text="2.0", underline=True, color="red")]
+    assert table_as_text(Docgraph((9, 9), 1, 1, tuple(cells))).splitlines()[2:] == [
+        "| Model | AP {up arrow, spans 2 columns} | {merged} |",
+        "| --- | --- | --- |",
+        "| a\\|b | 1.0 {gray highlight, bold} | 2.0 {underline, red text} |",
+    ]
+
+
+def test_text_and_blind_show_no_image(own_set):
+    rows = load_questions("counterfactual", limit=35).rows
+    text, blind = (make_groups(rows, condition, None) for condition in ("text", "blind"))
+    assert not any(group.load_image for group in text + blind)
+    assert {id: p for g in blind for id, p in g.prompts.items()} == {
+        row["id"]: row["question"] for row in rows
+    }
+    assert len({prompt for group in text for prompt in group.prompts.values()}) == 35
+    with pytest.raises(InputError, match="needs a docgraph"):
+        make_groups(load_questions(str(own_set)).rows, "text", None)
+
+
+@pytest.mark.parametrize(("config", "shown"), [("synthetic", "local_relations"), ("counterfactual", "Hi")])
+def test_scores_are_printed_by_family_or_by_variant(config, shown):
+    rows = load_questions(config, limit=70).rows
+    printed = format_scores(hb.score([row["answer"] for row in rows], rows))
+    assert shown in printed and ("By family" in printed) != ("By variant" in printed)

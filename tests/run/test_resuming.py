@@ -1,0 +1,180 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from highlightbench.errors import InputError
+from highlightbench.run import conditions
+from highlightbench.run.backend import Answer
+from highlightbench.run.folder import open_run
+from highlightbench.run.questions import load_questions
+from highlightbench.run.runner import run, write_run
+from tests.run.parts import Scripted, contents, predictions, write_set
+
+WORKER = Path(__file__).with_name("worker.py")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def interrupt_at(stop):
+    def before(count):
+        if count == stop:
+            raise KeyboardInterrupt
+
+    return before
+
+
+def assert_whole(out, rows):
+    assert [line["id"] for line in predictions(out)] == [str(n) for n in range(rows)]
+    assert open_run(out).scores["exact_match"] == len(range(0, rows, 2)) / rows
+    assert set(contents(out)) == {"run.json", "predictions.jsonl", "scores.json"}
+
+
+def assert_incomplete(out, answers):
+    assert not (out / "scores.json").exists()
+    with pytest.raises(InputError, match=f"incomplete, with {answers} of 10"):
+        open_run(out)
+
+
+def test_ctrl_c_loses_nothing(own_set, out):
+    with pytest.raises(KeyboardInterrupt):
+        run(Scripted(interrupt_at(6)), load_questions(str(own_set)), out)
+    assert_incomplete(out, 6)
+    again = Scripted()
+    run(again, load_questions(str(own_set)), out)
+    assert len(again.asked) == 4
+    assert_whole(out, 10)
+
+
+def test_a_kill_in_mid_line_resumes_with_another_process_count(own_set, out, python):
+    python(WORKER, own_set, out, "kill", status=-9)
+    assert_incomplete(out, 6)
+    asked = [int(printed.split()[-2]) for printed in python(WORKER, own_set, out, processes=2)]
+    assert sum(asked) == 4 and min(asked) > 0
+    assert_whole(out, 10)
+
+
+def test_a_full_disk_loses_nothing(own_set, out, python):
+    python(WORKER, own_set, out, "full", status=1)
+    assert_incomplete(out, 6)
+    assert python(WORKER, own_set, out) == ["4 False\n"]
+    assert_whole(out, 10)
+
+
+@pytest.mark.parametrize("rows", [7, 1])
+def test_two_processes_give_each_row_once(rows, tmp_path, out, python):
+    printed = python(WORKER, write_set(tmp_path / "set", rows), out, processes=2)
+    assert [int(text.split()[-2]) for text in printed] == {7: [5, 2], 1: [1, 0]}[rows]
+    assert_whole(out, rows)
+
+
+@pytest.mark.parametrize("slow", ["slow0", "slow1"])
+def test_a_slow_process_delays_no_answer_and_times_nothing_out(slow, tmp_path, out, python):
+    python(WORKER, write_set(tmp_path / "set", 10, images=2), out, slow, processes=2)
+    assert_whole(out, 10)
+
+
+def test_accelerate_launch_gives_the_answers_of_one_process(
+    checkpoint, own_set, cli, python, free_port, tmp_path
+):
+    command = [checkpoint("qwen3_vl"), "--config", own_set, "--dtype", "float32", "--max-new-tokens", 8]
+    launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2]
+    launch += ["--main_process_ip", "127.0.0.1", "--main_process_port", free_port]
+    [printed] = python(*launch, "-m", "highlightbench", "run", *command, "--out", tmp_path / "two", "--json")
+    assert json.loads(printed)["n"] == 10
+    assert cli(*command, "--out", tmp_path / "one")[0] == 0
+    assert predictions(tmp_path / "two") == predictions(tmp_path / "one")
+
+
+def test_a_second_run_on_a_folder_is_refused(own_set, out):
+    questions = load_questions(str(own_set))
+
+    def start_another(count):
+        with pytest.raises(InputError, match="another run is writing"):
+            run(Scripted(), questions, out)
+
+    run(Scripted(start_another), questions, out)
+    assert_whole(out, 10)
+
+
+def test_a_higher_limit_adds_rows_and_a_lower_one_is_refused(own_set, out):
+    run(Scripted(), load_questions(str(own_set), limit=4), out)
+    with pytest.raises(KeyboardInterrupt):
+        run(Scripted(interrupt_at(2)), load_questions(str(own_set)), out)
+    assert_incomplete(out, 6)
+    run(Scripted(), load_questions(str(own_set)), out)
+    with pytest.raises(InputError, match=r"data\.limit was null and is now 4"):
+        run(Scripted(), load_questions(str(own_set), limit=4), out)
+    assert_whole(out, 10)
+
+
+def test_a_changed_question_or_prompt_is_refused(own_set, out, monkeypatch):
+    questions = load_questions(split="validation", limit=3)
+    answers = [Answer(row["id"], "{}") for row in questions.rows]
+    write_run("model", questions, answers, out / "text", "text")
+    monkeypatch.setattr(conditions, "_TEXT_LEGEND", "A table:")
+    with pytest.raises(InputError, match=r"settings\.prompt"):
+        write_run("model", questions, answers, out / "text", "text")
+    finished = run(Scripted(), load_questions(str(own_set)), out)
+    metadata = own_set / "metadata.jsonl"
+    metadata.write_text(metadata.read_text().replace("Say 9", "Now say 9"))
+    with pytest.raises(InputError, match=r"data\.fingerprint"):
+        run(Scripted(), load_questions(str(own_set)), out)
+    with pytest.raises(InputError, match="has changed since"):
+        finished.load_rows()
+
+
+def test_without_a_folder_named_each_setting_gets_its_own(own_set, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    paths = [run(Scripted(size=size), load_questions(str(own_set))).path.name for size in (1, 2, 1, 2)]
+    assert paths == ["scripted-set-test", "scripted-set-test-2"] * 2
+    assert "settings.size was 1 and is now 2" in capsys.readouterr().err
+
+
+def test_a_run_with_no_answers_does_not_hold_its_folder(own_set, out):
+    with pytest.raises(KeyboardInterrupt):
+        run(Scripted(interrupt_at(0), size=1), load_questions(str(own_set)), out)
+    run(Scripted(size=2), load_questions(str(own_set)), out)
+    assert_whole(out, 10)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("scores.json", "{}"), ("predictions.jsonl", "a\n"), ("run.json", "{}"), ("run.json", '{"format": 2}')],
+)
+def test_files_that_are_not_ours_are_left_alone(name, content, own_set, out):
+    out.mkdir()
+    (out / name).write_text(content)
+    with pytest.raises(InputError, match="untouched"):
+        run(Scripted(), load_questions(str(own_set)), out)
+    assert contents(out) == {name: content.encode()}
+
+
+def test_awkward_predictions_are_stored_unchanged(own_set, out):
+    texts = ["N/A", "None", "-", "007", "a\u2028" * 20_000, "", "\ud83d", "a\r\nb", "\x00", " é "]
+    answers = [Answer(str(n), text, details={"trace": [n]}) for n, text in enumerate(texts)]
+    questions = load_questions(str(own_set))
+    with pytest.raises(InputError, match="1 of 10 rows have no answer"):
+        write_run("model", questions, answers[1:], out)
+    write_run("model", questions, answers[::-1], out)
+    assert open_run(out).answers == answers
+    assert open_run(out).load_rows() == questions.rows
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.floats(0, 1))
+def test_predictions_cut_anywhere_resume_to_the_same_run(tmp_path_factory, share):
+    folder = tmp_path_factory.mktemp("cut")
+    questions = load_questions(str(write_set(folder / "set")))
+    run(Scripted(), questions, folder / "out")
+    whole = contents(folder / "out")
+    kept = whole["predictions.jsonl"][: int(share * len(whole["predictions.jsonl"]))]
+    (folder / "out" / "predictions.jsonl").write_bytes(kept)
+    again = Scripted()
+    run(again, questions, folder / "out")
+    assert contents(folder / "out") == whole and len(again.asked) == 10 - kept.count(b"\n")
