@@ -214,8 +214,11 @@ def _read_workbook(file: Path) -> Iterator[Record]:
     try:
         with zipfile.ZipFile(file) as archive:
             _check_size(sum(member.file_size for member in archive.infolist()))
-        with CalamineWorkbook.from_path(file, load_merged_cells=False) as book:
-            sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names}
+        with CalamineWorkbook.from_path(file) as book:
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+                for name in book.sheet_names
+            }
     except (zipfile.BadZipFile, CalamineError) as error:
         raise InputError(f"it is not a readable workbook ({error})") from error
     headers = {
