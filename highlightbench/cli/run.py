@@ -73,6 +73,7 @@ def _run(arguments: argparse.Namespace) -> None:
     from ..run.processes import launched_processes
     from ..run.questions import load_questions
     from ..run.runner import run
+    from .report import write_own_page
     from .scores import print_run
 
     questions = load_questions(arguments.config, arguments.split, arguments.limit)
@@ -83,6 +84,7 @@ def _run(arguments: argparse.Namespace) -> None:
         )
     if finished:
         print_run(finished, arguments.json)
+        write_own_page(finished, questions.rows)
 
 
 def _backend(arguments: argparse.Namespace, longest_answer: int) -> "Backend":

@@ -30,6 +30,7 @@ def _score(arguments: argparse.Namespace) -> None:
     from ..run.imported import MISSING, import_answers
     from ..run.questions import load_questions
     from ..run.runner import write_run
+    from .report import write_own_page
     from .scores import print_run
 
     split = load_questions(arguments.config, arguments.split)
@@ -42,3 +43,4 @@ def _score(arguments: argparse.Namespace) -> None:
     model = arguments.model or arguments.file.stem
     finished = write_run(model, questions, answers, arguments.out, arguments.condition)
     print_run(finished, arguments.json)
+    write_own_page(finished, questions.rows)
