@@ -1,6 +1,8 @@
 """The body's rows: wrapped cells, section headings, label columns, and labels beside several rows."""
 
+import re
 from bisect import bisect
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,6 +14,8 @@ from .columns import Columns
 from .phrases import Line, height_of
 from .rules import Sheet
 from .spans import Spanner
+
+_SERIAL = re.compile(r"[(#]?\d{1,2}[a-z]?[.)]?|\([a-z]\)")
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ def read_body(sheet: Sheet, columns: Columns, lines: list[Line]) -> Body:
 def _row_heights(sheet: Sheet, columns: Columns, lines: list[Line]) -> tuple[list[float], float]:
     """The heights of the lines that make rows of their own, and the usual step between rows."""
     usual = np.quantile([len(line) for line in lines], 0.75, method="higher")
-    full = [line for line in lines if len(line) > usual / 2 and not _is_afterthought(line)] or lines
+    full = [line for line in lines if len(line) > usual / 2 and not _is_afterthought(line, columns)] or lines
     full = [line for line in full if not _floats_among(line, full, sheet.unit)]
     heights = [height_of(line) for line in full]
     pitch = float(np.quantile(np.diff(heights), 0.3, method="lower")) if full[1:] else 2 * sheet.unit
@@ -79,9 +83,9 @@ def _floats_among(line: Line, lines: list[Line], unit: float) -> bool:
     return any(len(other) > len(line) and abs(other[-1].y - y) < 1.2 * unit for other in lines)
 
 
-def _is_afterthought(line: Line) -> bool:
-    """Whether a line only adds brackets or errors to the cells above."""
-    return len(line) > 1 and all(phrase.text[0] in "(±[" for phrase in line)
+def _is_afterthought(line: Line, columns: Columns) -> bool:
+    """Whether a line has no label, and only adds brackets or errors to the cells above."""
+    return columns.under(line[0]).start > 0 and all(phrase.text[0] in "(±[" for phrase in line)
 
 
 def _runs_on(line: Line, columns: Columns) -> bool:
@@ -126,16 +130,18 @@ def _is_section(row: list[Block]) -> bool:
 
 def _needs_next_label(blocks: list[Block], sections: list[int], row_count: int, count: int) -> bool:
     """Whether `count` columns leave some rows without a name of their own, and the next holds no results."""
-    names: dict[int, list[str]] = {row: [] for row in range(row_count) if row not in sections}
+    names: dict[int, list[tuple[int, str]]] = {row: [] for row in range(row_count) if row not in sections}
     for block in blocks:
-        for row in names.keys() & block.rows if block.columns.start < count else ():
-            names[row].append(f"{block.columns.start} {block.text}")
-    is_sparse = sum(not name for name in names.values()) > len(names) / 4
-    if not is_sparse and len({(bisect(sections, row), *name) for row, name in names.items()}) == len(names):
-        return False
+        for row in block.rows:
+            if block.columns.start < count and row in names:
+                names[row].append((block.columns.start, block.text))
     following = [block for block in blocks if block.columns.start == count and not is_missing(block.text)]
     numbers = [block.text for block in following if block.phrases[0].is_number]
-    is_setting = len(set(numbers)) <= 0.7 * len(numbers) or not any("." in number for number in numbers)
-    return len(numbers) <= len(following) / 2 or (
-        is_setting and (is_sparse or len(set(numbers)) < len(numbers))
-    )
+    is_words = len(numbers) <= len(following) / 2
+    is_sparse = sum(not name for name in names.values()) > len(names) / 4
+    if not is_sparse and len({(bisect(sections, row), *name) for row, name in names.items()}) == len(names):
+        return is_words and all(_SERIAL.fullmatch(text) for name in names.values() for _, text in name)
+    decimals = Counter(len(number.partition(".")[2]) for number in numbers)
+    repeats = len(numbers) - len(set(numbers))
+    is_setting = repeats >= 0.3 * len(numbers) or (set(decimals) == {0} and (is_sparse or repeats > 0))
+    return is_words or is_setting or (is_sparse and max(decimals.values()) < len(numbers) / 2)

@@ -61,24 +61,19 @@ def find_columns(sheet: Sheet, lines: list[Line]) -> tuple[Columns, list[Line]]:
     return columns, [joined(sheet, line, same_cell) for line in lines]
 
 
-def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int = 2) -> Line:
-    """Cuts phrases where `fewest` or more neighbouring cells of a full row run together."""
-    if sum(len(columns.under(phrase)) for phrase in line) < 0.6 * len(columns) or len(line) == 1:
-        return line
+def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Line:
+    """Cuts the phrases that have a space in each gutter under them, if that makes `fewest` cells or more."""
     parts = []
     for phrase in line:
         under = columns.under(phrase)
-        blanks = spaces(sheet, phrase).tolist() if len(under) > 1 else []
-        chosen = []
+        blanks = spaces(sheet, phrase).tolist() if len(under) >= fewest else []
+        chosen = set()
         for column in under[:-1]:
             low, high = columns.rights[column] - 1, columns.lefts[column + 1] + 1
             if fitting := [(start, stop) for start, stop in blanks if start < high and stop > low]:
-                chosen.append(max(fitting, key=lambda blank: blank[1] - blank[0]))
-        parts += (
-            cut(sheet, phrase, list(set(chosen)))
-            if len(chosen) + 1 >= max(fewest, len(under) - 1)
-            else [phrase]
-        )
+                chosen.add(max(fitting, key=lambda blank: blank[1] - blank[0]))
+        is_crowded = len(chosen) + 1 >= max(fewest, len(under) - (len(under) > 4))
+        parts += cut(sheet, phrase, list(chosen)) if is_crowded else [phrase]
     return parts
 
 
@@ -154,7 +149,14 @@ def _is_stray_header(header: _Strip, values: _Strip, first_data: int) -> bool:
 
 
 def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], first_data: int) -> bool:
-    pairs = {line: (before[line][-1], after[line][0]) for line in before.keys() & after.keys()}
+    start, stop = min(row[0].left for row in before.values()), max(row[-1].right for row in after.values())
+    pairs = {
+        line: (first, second)
+        for line in before | after
+        for first, second in pairwise(lines[line])
+        if (first is before.get(line, [None])[-1] and second.right <= stop)
+        or (second is after.get(line, [None])[0] and first.left >= start)
+    }
     if not pairs:
         return _is_stray_header(before, after, first_data) or _is_stray_header(after, before, first_data)
     if any(sheet.down.parts(first.right, second.left, first.y) for first, second in pairs.values()):

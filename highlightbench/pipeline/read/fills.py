@@ -11,16 +11,29 @@ from .rules import Sheet
 _VISIBLE = 7
 
 
-def highlights(sheet: Sheet, layout: Layout) -> dict[Block, tuple[float, np.ndarray]]:
-    """Each cell's fill, and how far it is from what the table's style explains: 1 is just visible."""
+def highlights(
+    sheet: Sheet, layout: Layout, inks: dict[Block, np.ndarray]
+) -> dict[Block, tuple[float, np.ndarray]]:
+    """Each cell's fill, and how far it is from what the table's style explains: 1 is just visible.
+
+    `inks` has the colour of each coloured text.
+    """
     fills = {block: _fill(sheet, layout, block) for block in layout.blocks}
+    # JPEG tints the paper around coloured text, so that takes a like fill from another cell.
+    known = np.unique([fills[block] for block in fills.keys() - inks.keys()] or [(255, 255, 255)], axis=0)
+    for block, ink in inks.items():
+        stains, towards = fills[block] - known, ink - known
+        amounts = np.clip((stains * towards).sum(axis=1) / (1 + (towards**2).sum(axis=1)), 0, 0.12)
+        unexplained = abs(stains - amounts[:, None] * towards).max(axis=1) + 30 * amounts
+        if unexplained.min() < 9:
+            fills[block] = known[unexplained.argmin()]
     header = [block for block in fills if block.rows.start < layout.header_rows]
     body = [block for block in fills if block.rows.start >= layout.header_rows]
     width = len(layout.column_edges) - 1
     sections = {block.rows.start for block in body if len(block.columns) == width}
     rows: dict[int, list[np.ndarray]] = {}
     for block in body:
-        if len(block.rows) == 1:
+        if len(block.rows) == 1 and block.columns.start >= layout.label_columns:
             rows.setdefault(block.rows.start, []).append(fills[block])
     paper = _paper(sheet, np.array([fills[block] for block in body]))
     data = [block for block in body if block.columns.start >= layout.label_columns and block.phrases]
@@ -90,7 +103,7 @@ def _stripe(rows: dict[int, np.ndarray], paper: np.ndarray) -> list[np.ndarray]:
     if any(row + 1 in striped for row in striped) or any(row + 1 in bare for row in bare):
         return []
     is_faint, is_gray = _distance(color, paper) < 16, np.ptp(color) < 25
-    # A stripe has no gaps, though it may leave out the first label.
-    gaps = sum(np.count_nonzero(abs(rows[row][1:] - paper).max(axis=1) < reach / 2) for row in striped)
+
+    gaps = sum(np.count_nonzero(abs(rows[row] - paper).max(axis=1) < reach / 2) for row in striped)
     fewest = 1 if is_faint and is_gray else 2 if is_gray or is_faint else 3
     return [color] if len(striped) >= fewest and gaps <= (len(striped) if is_faint else 0) else []

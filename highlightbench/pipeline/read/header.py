@@ -49,7 +49,12 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
         return 1
     # Numbers can head columns too: years, sizes, thresholds.
     for count in range(data + 1, min(data + 3, len(lines))):
-        if is_divided(count) and not (names_every_column(count - 1) and is_like_next(count - 1)):
+        are_results = is_like_next(count - 1) and (
+            names_every_column(count - 1) or "." in lines[count - 1][-1].text
+        )
+        if are_results:
+            break
+        if is_divided(count):
             return count
     if not names_every_column(data) and not is_like_next(data) and data + 1 < len(lines):
         return data + 1
@@ -164,6 +169,7 @@ def _options(
     is_wrapped = child.text[0] in "([" or (child.text[0].islower() and not is_grouped) or is_corner
     worth = 3.0 if len(rules) or is_open_above else 1.0 if is_grouped and not is_wrapped else 0.0
     edges = [columns.lefts[0], *columns.borders, columns.rights[-1]]
+    children = [other for other in beneath if abs(other.y - child.y) < 0.5 * unit]
     options = {}
     for low, high in product(range(first, block.columns.start + 1), range(block.columns[-1], last + 1)):
         span, left, right = range(low, high + 1), columns.lefts[low], columns.rights[high]
@@ -173,7 +179,10 @@ def _options(
         cuts_a_child = any(
             overlap(span, other.columns) and hull(span, other.columns) != span for other in beneath
         )
-        options[span] = (
-            worth * (len(span) - 1) - (misses + [0, 0.5, 0.5]) * (not is_corner) - 5 * cuts_a_child
-        )
+        names = [
+            other.text for other in children if overlap(span, other.columns) and other.text[0] not in "(["
+        ]
+        repeats = len(names) - len(set(names))
+        gain = worth * (len(span) - 1 - repeats) + min(worth, 1) * (len(span) > 1)
+        options[span] = gain - misses - (0, 0.5, 0.5) - 5 * cuts_a_child
     return options

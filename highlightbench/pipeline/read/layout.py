@@ -37,7 +37,11 @@ def lay_out(sheet: Sheet) -> Layout:
     if len(columns) < 2:
         raise NoTableError("its text does not stand in columns")
     split = count_header_lines(sheet, columns, [part_crowded(sheet, columns, line, 3) for line in lines])
-    lines[split - 1 :] = [part_crowded(sheet, columns, line) for line in lines[split - 1 :]]
+    # Upper headers and section headings do span columns.
+    lines = [
+        part_crowded(sheet, columns, line, 2) if index == split - 1 or (index >= split and line[1:]) else line
+        for index, line in enumerate(lines)
+    ]
     body = read_body(sheet, columns, lines[split:])
     header = header_blocks(sheet, columns, lines[:split], body.label_columns)
     depth = max(block.rows.stop for block in header)

@@ -33,7 +33,14 @@ def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, dict[str, Evidenc
     inks = {block: _ink_color(sheet, block) for block in printed}
     by_contrast = sorted(body or printed, key=lambda block: -int(block.phrases[0].ink.max()))
     usual_ink = np.median([inks[block] for block in by_contrast[: 1 + len(by_contrast) * 2 // 3]], axis=0)
-    fills = highlights(sheet, layout)
+    colors = {
+        block: _color(ink, usual_ink, sheet.page.fill(block.phrases[0].box), block in styles)
+        for block, ink in inks.items()
+    }
+    colored = {
+        block: inks[block] for block, color in colors.items() if color.score > 0.5 and color.value != "gray"
+    }
+    fills = highlights(sheet, layout, colored)
     evidence = {}
     for block in layout.blocks:
         bold = underline = 0.0
@@ -47,9 +54,7 @@ def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, dict[str, Evidenc
             "highlight": Evidence(_ramp(strength), color_name(fill.tolist())),
             "underline": Evidence(underline, True),
             "bold": Evidence(bold, True),
-            "color": _color(inks[block], usual_ink, block in styles)
-            if block in inks
-            else Evidence(0.0, "gray"),
+            "color": colors.get(block, Evidence(0.0, "gray")),
             "arrow": Evidence(float(arrow is not None), arrow or "up"),
         }
     return evidence
@@ -114,13 +119,13 @@ def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
     return np.clip(paper + hue * depth, 0, 255)
 
 
-def _color(ink: np.ndarray, usual: np.ndarray, has_strokes: bool) -> Evidence:
-    tint, usual_tint = ink - ink.mean(), usual - usual.mean()
+def _color(ink: np.ndarray, usual: np.ndarray, paper: np.ndarray, has_strokes: bool) -> Evidence:
+    tint, usual_tint, paper_tint = (color - color.mean() for color in (ink, usual, paper))
+    # In JPEG, black text keeps some of its paper's hue.
+    borrowed = paper_tint * np.clip(tint @ paper_tint / (paper_tint @ paper_tint + 1), 0, 1)
     # Screens draw thin strokes with coloured fringes, which a lone dash does not average out.
-    strength = min(np.ptp(tint), np.ptp(tint - usual_tint)) / (45 if has_strokes else 110)
-    if strength >= 1:
-        return Evidence(_ramp(strength), color_name(ink.tolist()))
-    paleness = abs(ink.mean() - usual.mean()) / 75 if 70 < ink.mean() < 215 and has_strokes else 0.0
-    return Evidence(
-        _ramp(max(strength, paleness)), "gray" if paleness > strength else color_name(ink.tolist())
-    )
+    strength = min(np.ptp(tint - borrowed), np.ptp(tint - usual_tint)) / (40 if has_strokes else 110)
+    is_pale = has_strokes and 70 < ink.mean() < 215
+    paleness = abs(ink.mean() - usual.mean()) / 75 if is_pale else 0.0
+    name = "gray" if strength < min(paleness, 0.6) else color_name(ink.tolist())
+    return Evidence(_ramp(max(strength, paleness)), name)

@@ -16,7 +16,7 @@ _SMALLEST_EM = 4
 _SURVEY_PIXELS = 4_000_000
 _MAX_PIXELS = 16_000_000
 _LIGHTEST_DARK = 195
-_MOST_FILLS = 2000
+_FILL_SPREAD = 18
 LUMA = np.array([0.299, 0.587, 0.114])
 
 
@@ -125,25 +125,24 @@ def _ink(gray: np.ndarray, unit: float) -> np.ndarray:
 
 
 def _dark_fills(gray: np.ndarray, unit: float) -> Iterator[tuple[tuple[slice, slice], np.ndarray, int]]:
-    """Areas dark enough to hold light text: the box around each, its mask in that box, and its gray."""
+    """For each gray that is dark enough to hold light text: a box, the mask of its fills there, and the gray."""
     seed_kernel, kernel = rectangle(0.55 * unit, 0.55 * unit), rectangle(1.3 * unit, 1.3 * unit)
     lightest = cv2.dilate(gray, seed_kernel)
     if lightest.min() >= _LIGHTEST_DARK:
         return
     seeds = (lightest < _LIGHTEST_DARK) & (lightest - cv2.erode(gray, seed_kernel) < 14)
-    flooded, reach = np.zeros(np.add(gray.shape, 2), np.uint8), len(kernel)
-    for left, top, width, _, size in sorted(components(seeds).tolist(), key=lambda part: -part[4])[
-        :_MOST_FILLS
-    ]:
-        x = left + int(seeds[top, left : left + width].argmax())
-        if size < unit or flooded[top + 1, x + 1]:
-            continue
-        flags = 4 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY | 2 << 8
-        left, top_edge, width, height = cv2.floodFill(gray, flooded, (x, top), 0, 18, 18, flags)[3]
-        area = np.s_[max(top_edge - 2, 0) : top_edge + height + 2, max(left - 2, 0) : left + width + 2]
-        fresh = flooded[1:-1, 1:-1][area]
-        inside = cv2.morphologyEx(np.pad(fresh == 2, reach).view(np.uint8), cv2.MORPH_CLOSE, kernel)
-        inside = inside[reach:-reach, reach:-reach]
-        inside = cv2.morphologyEx(inside, cv2.MORPH_OPEN, seed_kernel).view(bool)
-        np.minimum(fresh, 1, out=fresh)
-        yield area, inside, int(gray[top, x])
+    reach = len(kernel)
+    while np.count_nonzero(seeds) > 2 * unit:
+        level = int(np.bincount(gray[seeds]).argmax())
+        alike = cv2.inRange(gray, np.array(level - _FILL_SPREAD), np.array(level + _FILL_SPREAD))
+        count, parts = cv2.connectedComponents(alike, connectivity=4)
+        is_fill = np.bincount(parts[seeds], minlength=count) > 0
+        is_fill[0] = False
+        fills = is_fill[parts].view(np.uint8)
+        seeds &= alike == 0
+        left, top, width, height = cv2.boundingRect(fills)
+        area = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]
+        inside = cv2.morphologyEx(np.pad(fills[area], reach), cv2.MORPH_CLOSE, kernel)[
+            reach:-reach, reach:-reach
+        ]
+        yield area, cv2.morphologyEx(inside, cv2.MORPH_OPEN, seed_kernel).view(bool), level

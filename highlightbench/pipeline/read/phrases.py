@@ -230,7 +230,9 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
         if height < 2.6 * unit or not 0.6 * unit < width < 1.8 * unit:
             continue
         stack = left, top, left + width, top + height
-        inside = [box for box in narrow if bounds([stack, box]) == stack]
+        inside = sorted((box for box in narrow if bounds([stack, box]) == stack), key=lambda box: box[1])
+        if inside[1:] and np.median([below[1] - above[3] for above, below in pairwise(inside)]) > 0.3 * unit:
+            continue
         box = bounds(inside)
         inks = [np.ascontiguousarray(np.rot90(_ink(sheet, box), turns)) for turns in (-1, 1)]
         ink, glyphs = max(

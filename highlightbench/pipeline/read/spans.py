@@ -22,7 +22,9 @@ class Spanner:
     def span(self, column: int, names_groups: bool) -> None:
         """Stretches the cells of a column over the blank rows that they belong to."""
         cells = {row: block for block in self.blocks if column in block.columns for row in block.rows}
-        if len(cells) == len(self.heights) or any(block.text in MARKS for block in cells.values()):
+        if (len(cells) == len(self.heights) and not names_groups) or any(
+            block.text in MARKS for block in cells.values()
+        ):
             return
         bands = {rows: [cells[row] for row in rows if row in cells] for rows in self._bands(column, cells)}
         bands = {rows: found for rows, found in bands.items() if found and len(rows) > 1}
@@ -63,7 +65,12 @@ def _is_one_label(labels: list[Block], heights: list[float], pitch: float, has_l
     top, bottom = labels[0].phrases[0].y, labels[-1].phrases[-1].y
     is_centred = abs(top + bottom - heights[0] - heights[-1]) < 1.3 * pitch and top > heights[0] + 0.3 * pitch
     runs_on = all(above.text[-1] == "-" or below.text[0].islower() for above, below in pairwise(labels))
-    return is_centred or (has_label_a_band and (runs_on or len(labels) < len(heights)))
+    is_broken = any(label.text[-1] == "-" for label in labels[:-1])
+    return (
+        is_centred
+        or (runs_on and is_broken)
+        or (has_label_a_band and (runs_on or len(labels) < len(heights)))
+    )
 
 
 def _share_rows(labels: list[Block], heights: list[float], rows: range, pitch: float) -> None:

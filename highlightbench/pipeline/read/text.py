@@ -1,6 +1,7 @@
 """A phrase's text. The glyph net reads the numbers that it is sure of, and RapidOCR's recogniser the rest."""
 
 import re
+import unicodedata
 from difflib import SequenceMatcher
 from functools import cache
 from importlib.metadata import distribution
@@ -16,6 +17,7 @@ ARROW_SIGNS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
 _ARROW = re.compile(r" ?\( ?[↑↓▲▼] ?\)|[↑↓▲▼]")
 _NUMERIC = re.compile(r"[-–—+±\d.,%()/ ↑↓▲▼*†‡<>~×]+[MBKG]?|N/A")
 _LOOKALIKES = [set(family) for family in ("0Oo", "1Il", "†‡t+*", "±+士", "×x", "-–—一")]
+_USUAL_FORMS = str.maketrans("△∆✔√✘", "ΔΔ✓✓✗")
 _SURE = 0.8
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
@@ -74,7 +76,8 @@ def _recognise(ink: np.ndarray, unit: float) -> tuple[str, float]:
     line = np.pad(line.astype(np.float32) / max(line.max(), 1), ((0, 0), (8, 8 + -line.shape[1] % 8)))
     picture = np.broadcast_to(1 - 2 * line, (1, 3, *line.shape))
     classes, _, peaks = best_path(session(_model()).run(None, {"x": picture})[0][0])
-    return "".join(_alphabet()[index] for index in classes).strip(), float(peaks.min(initial=1))
+    text = unicodedata.normalize("NFKC", "".join(_alphabet()[index] for index in classes))
+    return text.translate(_USUAL_FORMS).strip(), float(peaks.min(initial=1))
 
 
 @cache
