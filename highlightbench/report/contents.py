@@ -92,7 +92,7 @@ def _panel(exhibits: Sequence[Exhibit], title: str = "") -> Panel:
 
 def _lacks_text_run(result: Result, results: Sequence[Result]) -> bool:
     """Whether a run in the text condition could tell this one's perception from its reasoning."""
-    is_model = result.condition == "image" and result.run.info["backend"] != "pipeline"
+    is_model = result.condition == "image" and not result.is_pipeline
     has_text = not result.is_counterfactual and all(case.row.get("docgraph") for case in result.cases)
     return is_model and has_text and bool(result.failures) and not comparison.text_partner(result, results)
 

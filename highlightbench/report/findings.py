@@ -51,7 +51,7 @@ def findings(result: Result, results: Sequence[Result]) -> list[Finding]:
         found = [*_steering(result), *_failure_kind(result), *_reporting(result), *_control(result)]
     else:
         found = [*_weakest_subtasks(result), *_presence(result), *_markup(result)]
-    found = [*_format(result), *_image_against_text(result, results), *_stages(result), *found]
+    found = [*_stages(result), *_format(result), *_image_against_text(result, results), *found]
     failed = f"It fails {len(result.failures):,} of {len(result.cases):,} questions."
     return found or [
         Finding(failed, "They are too few, or too little labelled, to show a pattern.", result.link())
@@ -89,6 +89,11 @@ def _format(result: Result) -> Iterator[Finding]:
     reasons = Counter(case.verdict.reason for case in failed if not is_usable(case))
     if reasons.total() <= _NOTABLE_SHARE_OF_FAILURES * len(failed):
         return
+    amount, link = "most" if 2 * reasons.total() > len(failed) else "some", result.link(reason="format")
+    if result.is_pipeline:
+        evidence = f"It declines {reasons.total():,} of {len(result.cases):,} questions. Its traces say why."
+        yield Finding(f"In {amount} failures it gives no answer.", evidence, link)
+        return
     evidence = (
         f"{reasons.total():,} of {len(result.cases) - result.missing:,} replies hold no usable answer, "
         f"most often {_FORMAT_FAULTS[reasons.most_common()[0][0]]}."
@@ -97,8 +102,7 @@ def _format(result: Result) -> Iterator[Finding]:
         evidence += f" The right value is in {bare:,} of them, bare or under another key."
     if capped := sum(case.answer.finish_reason == "length" for case in failed):
         evidence += f" The token cap cut off {capped:,} of the failed replies."
-    amount = "Most" if 2 * reasons.total() > len(failed) else "Some"
-    yield Finding(f"{amount} failures are in the reply's format.", evidence, result.link(reason="format"))
+    yield Finding(f"{amount.title()} failures are in the reply's format.", evidence, link)
 
 
 def _image_against_text(result: Result, results: Sequence[Result]) -> Iterator[Finding]:

@@ -63,7 +63,7 @@ class Result:
 
     @property
     def model(self) -> str:
-        return _last_part(self.run.info["model"])
+        return "the pipeline" if self.is_pipeline else _last_part(self.run.info["model"])
 
     @property
     def data(self) -> str:
@@ -76,6 +76,10 @@ class Result:
     @property
     def condition(self) -> str:
         return self.run.info["condition"]
+
+    @property
+    def is_pipeline(self) -> bool:
+        return self.run.info["backend"] == "pipeline"
 
     @property
     def is_limited(self) -> bool:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError
 
 MAX_BYTES = 512 * 2**20
+MAX_CELLS = 10_000_000
 MAX_ROWS_ABOVE_HEADER = 100
 
 # `answer` is left out on purpose: it names the gold answer, which would score 100%.
@@ -216,7 +217,7 @@ def _read_workbook(file: Path) -> Iterator[Record]:
             _check_size(sum(member.file_size for member in archive.infolist()))
         with CalamineWorkbook.from_path(file) as book:
             sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+                name: _rows(book.get_sheet_by_name(name, load_merged_cells=False))
                 for name in book.sheet_names
             }
     except (zipfile.BadZipFile, CalamineError) as error:
@@ -234,6 +235,14 @@ def _read_workbook(file: Path) -> Iterator[Record]:
     for record in _table(sheets[name][above], body):
         cut_off = len(record.prediction or "") == _EXCEL_CELL_LIMIT
         yield record._replace(prediction=None) if cut_off else record
+
+
+def _rows(sheet: Any) -> list[list[Any]]:
+    if (sheet.total_height + 1) * (sheet.total_width + 1) > MAX_CELLS:
+        raise InputError(
+            f"the sheet {sheet.name} spans over {MAX_CELLS:,} cells: delete any stray ones far out"
+        )
+    return sheet.to_python(skip_empty_area=False)
 
 
 def _table(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]]) -> Iterator[Record]:

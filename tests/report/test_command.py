@@ -31,7 +31,7 @@ def test_the_shortest_runs_have_a_page(solve, capsys, config, limit, right):
 
 def test_a_pipeline_run_writes_its_own_page(tmp_path):
     assert main(["run", "--split", "validation", "--limit", "3", "--out", str(tmp_path)]) == 0
-    assert "Where pipeline fails" in (tmp_path / "report.html").read_text("utf-8")
+    assert "Where the pipeline fails" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_pipelines_attribution_is_shown(solve, fails_if, capsys):

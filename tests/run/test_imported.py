@@ -143,6 +143,14 @@ def test_a_bad_file_is_refused_with_its_cause(score, capsys, name, content, mess
     assert message in capsys.readouterr().err
 
 
+def test_a_stray_cell_far_out_is_refused(score, capsys):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active["Z1000000"] = "x"
+    book.save(content)
+    assert score("p.xlsx", content.getvalue()) is None
+    assert "stray" in capsys.readouterr().err
+
+
 def test_missing_as_wrong_keeps_the_denominator(score, capsys):
     run = score("p.jsonl", lines(RECORDS[1:]), "--missing-as-wrong")
     assert (run.scores["exact_match"], run.scores["n"]) == (0.25, 4)
