@@ -4,11 +4,14 @@ from highlightbench.scoring import normalise
 from highlightbench.table import MARKUPS, Cell, Docgraph
 
 
+def number_text(cell: Cell) -> str:
+    return "".join(cell.text.replace("−", "-").replace("–", "-").split())
+
+
 def same_text(read: Cell, gold: Cell) -> bool:
-    """Equal as the metric has it, but a number must keep its decimals and its error, and a dash is no blank."""
-    texts = ["".join(cell.text.replace("−", "-").replace("–", "-").split()) for cell in (read, gold)]
+    """Equal as the metric has it, but a number keeps its decimals and its error, and a dash is no blank."""
     if gold.number is not None:
-        return texts[0] == texts[1]
+        return number_text(read) == number_text(gold)
     return normalise(read.text) == normalise(gold.text) and bool(read.text) == bool(gold.text)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from ...table.values import is_missing
 from .blocks import Block, overlap
 from .columns import Columns
-from .phrases import Line, height_of
+from .phrases import Line, Phrase, height_of
 from .rules import Sheet
 from .spans import Spanner
 
@@ -28,8 +28,8 @@ class Body:
 
 
 def read_body(sheet: Sheet, columns: Columns, lines: list[Line]) -> Body:
-    heights, pitch = _row_heights(sheet, columns, lines)
-    rows = _rows(sheet, columns, lines, heights)
+    heights, pitch, continuing = _rows_of_lines(sheet, columns, lines)
+    rows = _rows(sheet, columns, lines, heights, continuing)
     sections = [index for index, row in enumerate(rows) if _is_section(row)]
     for index in sections:
         rows[index][0].columns = range(len(columns))
@@ -45,18 +45,18 @@ def read_body(sheet: Sheet, columns: Columns, lines: list[Line]) -> Body:
     return Body(blocks, heights, labels)
 
 
-def _row_heights(sheet: Sheet, columns: Columns, lines: list[Line]) -> tuple[list[float], float]:
-    """The heights of the lines that make rows of their own, and the usual step between rows."""
+def _rows_of_lines(
+    sheet: Sheet, columns: Columns, lines: list[Line]
+) -> tuple[list[float], float, set[Phrase]]:
+    """The heights of the rows, the usual step between them, and the phrases that continue the row above."""
     usual = np.quantile([len(line) for line in lines], 0.75, method="higher")
     full = [line for line in lines if len(line) > usual / 2 and not _is_afterthought(line, columns)] or lines
-    full = [line for line in full if not _floats_among(line, full, sheet.unit)]
-    heights = [height_of(line) for line in full]
-    pitch = float(np.quantile(np.diff(heights), 0.3, method="lower")) if full[1:] else 2 * sheet.unit
+    heights = [height_of(line) for line in full if not _floats_among(line, full, sheet.unit)]
+    pitch = float(np.quantile(np.diff(heights), 0.3, method="lower")) if heights[1:] else 2 * sheet.unit
     last = (columns.lefts[-1] + columns.rights[-1]) / 2
-    is_ruled = (
-        len(full) > 1 and np.mean([sheet.across.parts(*pair, last) for pair in pairwise(heights)]) > 0.85
-    )
-    for line, following in zip(lines, [*lines[1:], None], strict=True):
+    is_ruled = np.mean([sheet.across.parts(*pair, last) for pair in pairwise(heights)] or 0) > 0.85
+    continuing = set()
+    for previous, line in zip([[], *lines], lines, strict=False):
         y = height_of(line)
         if y in heights:
             continue
@@ -66,15 +66,16 @@ def _row_heights(sheet: Sheet, columns: Columns, lines: list[Line]) -> tuple[lis
         ]
         # Text runs on downwards, so a line must be much nearer to belong to the row below it.
         distance = min((max(y - other, 1.15 * (other - y)) for other in near), default=np.inf)
-        runs_on = len(line) == 1 and (following is None or _runs_on(line, columns))
-        is_continued = runs_on and place > 0 and heights[place - 1] in near
-        if (
-            distance > 0.88 * pitch
-            and not (is_ruled and near and distance < 2.2 * sheet.unit)
-            and not is_continued
+        if distance <= 0.88 * pitch or (is_ruled and distance < 2.2 * sheet.unit):
+            continue
+        may_continue = len(line) == 1 and place > 0 and heights[place - 1] in near
+        if may_continue and (
+            line is lines[-1] or _runs_on(sheet, columns, previous, line[0], len(lines[0]) == 1)
         ):
+            continuing.add(line[0])
+        else:
             heights.insert(place, y)
-    return heights, pitch
+    return heights, pitch, continuing
 
 
 def _floats_among(line: Line, lines: list[Line], unit: float) -> bool:
@@ -88,9 +89,19 @@ def _is_afterthought(line: Line, columns: Columns) -> bool:
     return columns.under(line[0]).start > 0 and all(phrase.text[0] in "(±[" for phrase in line)
 
 
-def _runs_on(line: Line, columns: Columns) -> bool:
-    text = line[0].text
-    return len(columns.under(line[0])) == 1 and (text[0] in "([" or text.split()[0].islower())
+def _runs_on(sheet: Sheet, columns: Columns, previous: Line, phrase: Phrase, has_sections: bool) -> bool:
+    """Whether a lone text reads as the rest of the cell above, or had no room on that cell's line."""
+    under = columns.under(phrase)
+    above = next((other for other in previous if columns.under(other) == under), None)
+    if above is None or len(under) > 1:
+        return False
+    if above.text[-1] in "-," or has_sections:
+        return above.text[-1] in "-,"
+    if phrase.text[0] in "([" or phrase.text.split()[0].islower():
+        return True
+    weights = [np.median(text.glyphs.styles[:, 0]) for text in (above, phrase)]
+    is_alike = abs(above.left - phrase.left) < 0.3 * sheet.unit and abs(weights[0] - weights[1]) < 0.1
+    return is_alike and " " in above.text and above.right > columns.rights[under[0]] - 0.3 * sheet.unit
 
 
 def _is_parted(sheet: Sheet, line: Line, height: float) -> bool:
@@ -98,7 +109,9 @@ def _is_parted(sheet: Sheet, line: Line, height: float) -> bool:
     return all(sheet.across.parts(min(y, height), max(y, height), phrase.x) for phrase in line)
 
 
-def _rows(sheet: Sheet, columns: Columns, lines: list[Line], heights: list[float]) -> list[list[Block]]:
+def _rows(
+    sheet: Sheet, columns: Columns, lines: list[Line], heights: list[float], continuing: set[Phrase]
+) -> list[list[Block]]:
     """Gives each phrase to the nearest row that no rule parts it from."""
     rows: list[list[Block]] = [[] for _ in heights]
     for line in lines:
@@ -107,7 +120,7 @@ def _rows(sheet: Sheet, columns: Columns, lines: list[Line], heights: list[float
         around = range(max(place - 1, 0), min(place + 1, len(heights)))
         for phrase in line:
             row = place - 1
-            if heights[row] != y:
+            if heights[row] != y and phrase not in continuing:
                 # A tie goes to the row above, as text runs on downwards.
                 row = min(
                     around,

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -13,6 +14,7 @@ _CAPTION = re.compile(r"(Tab(le|\.)|TABLE|Fig(ure|\.)) ?[A-Z]?\.?[\dIVXl]+\b|(No
 
 def table_lines(sheet: Sheet, lines: list[Line]) -> list[Line]:
     lines = _within_rules(sheet, [line for line in lines if not _is_sliver(sheet, line)])
+    lines = _without_sheet_margins(lines)
     tabular = [index for index, line in enumerate(lines) if not _is_prose(sheet, line)]
     if not tabular:
         return []
@@ -23,6 +25,17 @@ def table_lines(sheet: Sheet, lines: list[Line]) -> list[Line]:
     if last + 1 < len(lines) and _is_row_end(sheet, lines[last], lines[last + 1]):
         last += 1
     return lines[first : last + 1]
+
+
+def _without_sheet_margins(lines: list[Line]) -> list[Line]:
+    """Drops a spreadsheet's column letters and row numbers."""
+    for index, line in enumerate(lines[:3]):
+        letters = "".join(phrase.text.upper() for phrase in line)
+        numbers = [row[0].text for row in lines[index + 1 : index + 4]]
+        if len(line) > 1 and ascii_uppercase.startswith(letters) and numbers == ["1", "2", "3"]:
+            if lines[index + 1][1:] and not lines[index + 1][-1].is_value:
+                return [row[1:] for row in lines[index + 1 :] if row[1:]]
+    return lines
 
 
 def _is_heading(sheet: Sheet, lines: list[Line], left: int, right: int) -> bool:

@@ -159,13 +159,22 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
     }
     if not pairs:
         return _is_stray_header(before, after, first_data) or _is_stray_header(after, before, first_data)
-    if any(sheet.down.parts(first.right, second.left, first.y) for first, second in pairs.values()):
+    if any(a.turned or b.turned or sheet.down.parts(a.right, b.left, a.y) for a, b in pairs.values()):
         return False
     gaps = [(second.left - first.right) / sheet.unit for first, second in pairs.values()]
     if max(gaps) < _WIDE_SPACE and len(pairs) < 0.45 * sum(len(line) > 1 for line in lines):
         return True
     if min(pairs) < first_data:
         return False
+    # Justified text in a narrow column leaves wide spaces.
+    is_wordy = not any(phrase.is_value for row in after.values() for phrase in row)
+    if (
+        is_wordy
+        and min(before) < first_data <= min(after)
+        and len(after) < 0.6 * len(before)
+        and before.keys() >= after.keys()
+    ):
+        return True
     hang_on = np.mean(
         [second.text[0] in "±(/[%" or first.text[-1] in "/$" for first, second in pairs.values()]
     )

@@ -41,7 +41,7 @@ def highlights(
     plain = [paper, *_stripe({row: np.array(rows[row]) for row in rows.keys() - sections}, paper)]
     if data_share == 1:
         plain.append(data_tint)
-    tint, share = _commonest(np.array([fills[block] for block in header if block.phrases]))
+    tint, share = _commonest(np.array([fills[block] for block in header if block.phrases] or [paper]))
     is_tinted = share > 0.6 or all(_distance(fills[block], paper) > _VISIBLE for block in header)
 
     found = {}
@@ -63,8 +63,8 @@ def _fill(sheet: Sheet, layout: Layout, block: Block) -> np.ndarray:
     if not block.phrases:
         return whole
     left, top, right, bottom = block.phrases[0].box
-    across, down = round(0.2 * sheet.unit), round(max(0.15 * sheet.unit, (sheet.unit - bottom + top) / 2))
-    near = sheet.page.fill((left - across, top - down, right + across, bottom + down))
+    down = round(max(0.2 * sheet.unit, (sheet.unit - bottom + top) / 2))
+    near = sheet.page.fill((left, top - down, right, bottom + down))
     # JPEG smears the colour of text over the paper beside it, but hardly its lightness.
     is_stroke = abs((near - whole) @ LUMA) > 10 or _distance(near, whole) > 32
     return near if is_stroke else whole

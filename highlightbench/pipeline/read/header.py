@@ -41,6 +41,8 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
     def is_divided(count: int) -> bool:
         return count < len(lines) and _is_divided(sheet, columns, lines[count - 1], lines[count])
 
+    if numeric and holds_data(0) and is_like_next(0) and "." in lines[0][-1].text and not is_divided(1):
+        return 0
     data = next((index for index in range(1, len(lines)) if holds_data(index)), None)
     for count in range(1, (data or min(len(lines) - 1, 4)) + 1):
         if is_divided(count) and names_every_column(count):
@@ -60,7 +62,9 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
         return data + 1
     while data > 1 and len(lines[data - 1]) == 1 and names_every_column(data - 1):
         under = columns.under(lines[data - 1][0])
-        if len(under) == 1 and under[0] > 0 and lines[data - 1][0].text[0] in "([":
+        above, y, below = (height_of(line) for line in lines[data - 2 : data + 1])
+        is_wrapped = lines[data - 1][0].text[0] in "([" or y - above < 0.85 * (below - y)
+        if len(under) == 1 and is_wrapped:
             break
         data -= 1
     return data

@@ -1,7 +1,10 @@
 """A sheet's text laid out on a grid."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
+
+import numpy as np
 
 from ...table import Box
 from .blocks import Block
@@ -10,7 +13,7 @@ from .captions import table_lines
 from .columns import find_columns, part_crowded
 from .header import count_header_lines, header_blocks
 from .page import NoTableError
-from .phrases import bounds, find_lines
+from .phrases import Line, bounds, find_lines
 from .rules import Rules, Sheet
 
 
@@ -39,12 +42,12 @@ def lay_out(sheet: Sheet) -> Layout:
     split = count_header_lines(sheet, columns, [part_crowded(sheet, columns, line, 3) for line in lines])
     # Upper headers and section headings do span columns.
     lines = [
-        part_crowded(sheet, columns, line, 2) if index == split - 1 or (index >= split and line[1:]) else line
+        part_crowded(sheet, columns, line, 2) if index >= split - 1 and not _is_heading(line) else line
         for index, line in enumerate(lines)
     ]
     body = read_body(sheet, columns, lines[split:])
     header = header_blocks(sheet, columns, lines[:split], body.label_columns)
-    depth = max(block.rows.stop for block in header)
+    depth = max((block.rows.stop for block in header), default=0)
     for block in body.blocks:
         block.rows = range(block.rows.start + depth, block.rows.stop + depth)
     blocks = header + body.blocks
@@ -54,9 +57,8 @@ def lay_out(sheet: Sheet) -> Layout:
     first, last = _ends(sheet.down, left, right, width, 1.5 * sheet.unit)
     column_edges = [first, *map(round, columns.borders), last]
     heights = [
-        min(block.phrases[-1].y for block in header if block.rows.stop == row + 1) for row in range(depth)
+        np.median([block.y for block in header if block.rows.stop == row + 1]).item() for row in range(depth)
     ]
-    heights[-1] = max(block.phrases[-1].y for block in header)
     first, last = _ends(sheet.across, top, bottom, height, sheet.unit)
     row_edges = [first, *_row_borders(sheet, blocks, sorted(heights) + body.heights), last]
 
@@ -69,6 +71,10 @@ def lay_out(sheet: Sheet) -> Layout:
     ]
     blocks.sort(key=lambda block: (block.rows.start, block.columns.start))
     return Layout(blocks, depth, body.label_columns, row_edges, column_edges)
+
+
+def _is_heading(line: Line) -> bool:
+    return len(line) == 1 and len(re.findall(r"(?<![^\s$+])\d[\d.,]+", line[0].text)) < 2
 
 
 def _ends(rules: Rules, low: int, high: int, size: int, reach: float) -> tuple[int, int]:

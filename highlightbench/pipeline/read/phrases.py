@@ -19,7 +19,8 @@ MAX_PHRASES = 10_000
 # In digit heights: a little more than a space between words.
 _WIDEST_SPACE = 0.85
 _VALUE = re.compile(r"[(~≈<>≥≤$+\-–↑↓▲▼± ]*\.?\d[^A-Za-z]*([A-Za-z]{1,2}[^A-Za-z]*)?")
-_WHOLE_CELL = re.compile(r"[-–+]?\d*\.\d+[%MBGK]?|[-–—]|\d+[%MBGK]?")
+_WORD = re.compile(r"\S[^\s+$]*")
+_WHOLE_CELL = re.compile(r"[-–+]?\$?(\d+(,\d{3})*|\d*\.\d+)[%MBGK]?|[-–—]|N/A|n/a")
 _LONE_ARROW = re.compile(r"\(?[↑↓▲▼]\)?")
 MARKS = ("✓", "✗", "×")
 
@@ -74,24 +75,37 @@ def find_lines(sheet: Sheet) -> list[Line]:
     boxes = _boxes(sheet)
     if len(boxes) > MAX_PHRASES:
         raise InputError(f"the image holds more than {MAX_PHRASES:,} pieces of text: crop it to one table")
-    turned, boxes = _turned_phrases(sheet, boxes)
+    turned, boxes = _turned_phrases(sheet, [box for box in boxes if not _is_rounded_corner(sheet, box)])
     phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(boxes, sheet.unit)))
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
     phrases = sorted((phrase for phrase in phrases + turned if phrase.text), key=lambda phrase: phrase.y)
     if not phrases:
         raise NoTableError("it holds no legible text")
     lines = [sorted(line, key=lambda phrase: phrase.left) for line in _lines(phrases, sheet.unit)]
-    return [_with_signs(sheet, line) for line in lines]
+    is_typewritten = _is_typewritten(phrases, sheet.unit)
+    return [_across_wide_spaces(sheet, line, is_typewritten) for line in lines]
 
 
-def _with_signs(sheet: Sheet, line: Line) -> Line:
-    """Joins a lone arrow or a ± to its number across a wide space, such as typewriter faces leave."""
+def _is_typewritten(phrases: list[Phrase], unit: float) -> bool:
+    """Whether narrow glyphs take as much room as others."""
+    widths = [
+        phrase.glyphs.x[narrow.end()] - phrase.glyphs.x[narrow.start() - 1]
+        for phrase in phrases
+        for narrow in re.finditer(r"(?<=\w)[.il](?=\w)", phrase.text)
+    ]
+    return len(widths) > 2 and bool(np.quantile(widths, 0.3) > 1.55 * unit)
+
+
+def _across_wide_spaces(sheet: Sheet, line: Line, is_typewritten: bool) -> Line:
+    """Joins a lone arrow or a ± to its number, and the words of a typewriter face."""
     gaps = {after: after.left - before.right for before, after in pairwise(line)}
     following = dict(pairwise(line))
 
     def hangs_on(before: Phrase, after: Phrase) -> bool:
         if gaps[after] > 1.7 * sheet.unit or sheet.down.parts(before.right, after.left, after.y):
             return False
+        if is_typewritten and gaps[after] < 1.35 * sheet.unit and not (before.is_value and after.is_value):
+            return True
         if _LONE_ARROW.fullmatch(after.text):
             return after not in following or gaps[after] <= gaps[following[after]]
         is_nearer = gaps[after] < gaps.get(before, np.inf)
@@ -174,6 +188,17 @@ def _boxes(sheet: Sheet) -> list[Box]:
     return boxes
 
 
+def _is_rounded_corner(sheet: Sheet, box: Box) -> bool:
+    """Whether a rule ends at the side of a box, and another at its top or bottom."""
+    left, top, right, bottom = box
+    reach = 2 + 0.2 * sheet.unit
+    meetings = ((sheet.across, (top, bottom), (right, left)), (sheet.down, (left, right), (bottom, top)))
+    return max(right - left, bottom - top) < 1.5 * sheet.unit and all(
+        (abs(rules.within(low - reach, high + reach)[:, 2:] - ends) < reach).any()
+        for rules, (low, high), ends in meetings
+    )
+
+
 def _untangled(sheet: Sheet, box: Box) -> list[Box]:
     """Parts lines whose tails touch."""
     left, top, right, bottom = box
@@ -251,12 +276,10 @@ def _legibility(glyphs: Glyphs) -> float:
 
 def _numbers_apart(sheet: Sheet, phrase: Phrase) -> Line:
     """Parts the numbers of columns that stand no further apart than words do."""
-    words = list(re.finditer(r"\S+", phrase.text))
     chosen = set()
-    for before, after in pairwise(words):
-        if all(_WHOLE_CELL.fullmatch(word[0]) for word in (before, after)) and (
-            not re.search("[A-Za-z]{2}", phrase.text) or ("." in before[0] and "." in after[0])
-        ):
+    for before, after in pairwise(_WORD.finditer(phrase.text)):
+        are_apart = ("." in before[0] and "." in after[0]) or not re.search("[A-Za-z]{2}", phrase.text)
+        if are_apart and _WHOLE_CELL.fullmatch(before[0]) and _WHOLE_CELL.fullmatch(after[0]):
             low, high = phrase.left + phrase.glyphs.x[[before.end() - 1, after.start()]]
             between = [
                 (start, stop) for start, stop in spaces(sheet, phrase) if low - 2 < stop and start < high

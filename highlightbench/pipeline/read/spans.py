@@ -76,15 +76,14 @@ def _is_one_label(labels: list[Block], heights: list[float], pitch: float, has_l
 def _share_rows(labels: list[Block], heights: list[float], rows: range, pitch: float) -> None:
     """Shares out rows among labels that stand at the top of their rows, or at their middle."""
     from_top = [*(block.rows.start for block in labels), rows.stop]
-    from_middle, miss = [rows.start], 0.0
+    from_middle = [rows.start]
     for block, following in zip(labels, [*labels[1:], None], strict=True):
         start = from_middle[-1]
         stops = range(block.rows.stop, following.rows.start + 1) if following else [rows.stop]
-        error, stop = min((abs((heights[start] + heights[stop - 1]) / 2 - block.y), stop) for stop in stops)
-        from_middle.append(stop)
-        miss = max(miss, error)
+        misses = {stop: abs((heights[start] + heights[stop - 1]) / 2 - block.y) for stop in stops}
+        from_middle.append(min(misses, key=misses.__getitem__))
     is_level = all(abs(block.phrases[0].y - heights[block.rows.start]) < 0.25 * pitch for block in labels)
-    is_from_top = is_level and from_top[0] == rows.start and miss > 0.3 * pitch
+    is_from_top = is_level and from_top[0] == rows.start
     for block, (start, stop) in zip(labels, pairwise(from_top if is_from_top else from_middle), strict=True):
         block.rows = range(start, stop)
 

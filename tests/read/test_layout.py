@@ -1,0 +1,138 @@
+import pytest
+
+import highlightbench as hb
+
+STROKES = ["none", "0.5pt", "(x: none, y: 0.5pt + gray)"]
+
+
+def table(cells, columns, stroke="none", **options):
+    settings = "".join(f"{name}: {value}, " for name, value in options.items())
+    return f"#let c = table.cell\n#table(columns: {columns}, stroke: {stroke}, {settings}{cells})"
+
+
+def numbers(count, start=0):
+    return "".join(f"[{10 + 7.3 * (start + index) % 89:.1f}], " for index in range(count))
+
+
+def texts(graph):
+    return [
+        [cell.text for cell in graph.block([row], range(graph.column_count))]
+        for row in range(graph.row_count)
+    ]
+
+
+@pytest.mark.parametrize("stroke", STROKES)
+@pytest.mark.parametrize("align", ["center", "left", "right"])
+def test_headers_span_their_columns(typeset, stroke, align):
+    header = "c(rowspan: 2)[Model], c(colspan: 3)[COCO], c(colspan: 2)[VOC], [AP], [AR], [Time], [AP], [AR], "
+    source = table(
+        f"{header}[Small], {numbers(5)}[Large], {numbers(5, 5)}", 6, stroke, align=align, inset="(x: 8pt)"
+    )
+    graph = hb.read_table(typeset(source))
+    assert list(graph.column_labels.values()) == [
+        "COCO / AP",
+        "COCO / AR",
+        "COCO / Time",
+        "VOC / AP",
+        "VOC / AR",
+    ]
+
+
+@pytest.mark.parametrize("stroke", STROKES)
+@pytest.mark.parametrize("align", ["top", "horizon"])
+def test_group_labels_span_their_rows(typeset, stroke, align):
+    cells = f"[Size], [Model], [Dev], [Test], c(rowspan: 3)[Small], [Ant], {numbers(2)}[Bee], {numbers(2, 2)}"
+    cells += f"[Cat], {numbers(2, 4)}c(rowspan: 2)[Large], [Ant], {numbers(2, 6)}[Dog], {numbers(2, 8)}"
+    graph = hb.read_table(typeset(table(cells, 4, stroke, align=align)))
+    assert graph.groups == {"Small": (1, 2, 3), "Large": (4, 5)}
+    assert graph.label_columns == 2
+
+
+def test_a_group_label_may_be_printed_sideways(typeset):
+    cells = "[], [Model], [Dev], table.hline(), c(rowspan: 3, rotate(-90deg, reflow: true)[Weather]), "
+    cells += f"[Ant], {numbers(1)}[Bee], {numbers(1, 1)}[Cat], {numbers(1, 2)}"
+    assert hb.read_table(typeset(table(cells, 3, align="horizon"))).groups == {"Weather": (1, 2, 3)}
+
+
+@pytest.mark.parametrize("stroke", STROKES)
+@pytest.mark.parametrize("align", ["left", "center"])
+def test_section_headings_are_rows_of_one_cell(typeset, stroke, align):
+    section = f"c(colspan: 4, align: {align})"
+    cells = (
+        f"[Model], [Dev], [Test], [All], {section}[_Supervised_], [Ant], {numbers(3)}[Bee], {numbers(3, 3)}"
+    )
+    cells += f"{section}[_Zero-shot_], [Cat], {numbers(3, 6)}"
+    graph = hb.read_table(typeset(table(cells, 4, stroke)))
+    assert graph.groups == {"Supervised": (2, 3), "Zero-shot": (5,)}
+
+
+@pytest.mark.parametrize("stroke", STROKES)
+@pytest.mark.parametrize("align", ["top", "horizon"])
+def test_wrapped_lines_are_one_cell(typeset, stroke, align):
+    cells = (
+        r"[Model], [Word error\ rate], [Size], [Vision Transformer\ Large], [8.5], [31], [Ours], [6.1], [9], "
+    )
+    graph = hb.read_table(typeset(table(cells + "[Prior], [7.0], [12]", 3, stroke, align=align, inset="7pt")))
+    assert texts(graph)[:3] == [
+        ["Model", "Word error rate", "Size"],
+        ["Vision Transformer Large", "8.5", "31"],
+        ["Ours", "6.1", "9"],
+    ]
+
+
+def test_numbers_may_head_columns_and_a_table_may_have_no_header(typeset):
+    body = f"[North], {numbers(2)}[South], {numbers(2, 2)}[West], {numbers(2, 4)}"
+    years = hb.read_table(typeset(table(f"[Region], [2019], [2020], {body}", 3)))
+    assert list(years.column_labels.values()) == ["2019", "2020"]
+    assert hb.read_table(typeset(table(body, 3))).header_rows == 0
+
+
+def test_columns_as_close_as_words_are_parted(typeset):
+    cells = f"[Model], [Dev], [Test], [All], [Ant], {numbers(3)}[Bee], {numbers(3, 3)}[Cat], {numbers(3, 6)}"
+    graph = hb.read_table(typeset(table(cells, 4, inset="(x: 2pt)")))
+    assert texts(graph)[:2] == [["Model", "Dev", "Test", "All"], ["Ant", "10.0", "17.3", "24.6"]]
+
+
+def test_a_typewriter_face_keeps_its_cells_whole(typeset):
+    cells = (
+        "[Model name], [Time (s) ↓], [Llama 3 8B], [84.6 ± 0.2], [Ours], [11.1 ± 1.4 ↑], [Prior], [7.0 ± 0.1]"
+    )
+    graph = hb.read_table(
+        typeset(table(cells, 2, inset="(x: 9pt)"), setup='#set text(font: "DejaVu Sans Mono")')
+    )
+    assert [cell.value for cell in graph.data_cells] == ["84.6", "11.1", "7.0"]
+    assert [cell.arrow for cell in graph.block(range(4), [1])] == ["down", None, "up", None]
+
+
+@pytest.mark.parametrize("header", ["luma(220)", 'rgb("2f5496")'])
+def test_stripes_and_a_tinted_header_are_no_highlight(typeset, header):
+    fill = f'(x, y) => if y == 0 {{ {header} }} else if (x, y) == (2, 2) {{ rgb("c6efce") }} '
+    fill += "else if calc.even(y) { luma(240) }"
+    ink = "black" if "luma" in header else "white"
+    cells = "".join(f"text(fill: {ink})[{name}], " for name in ("Model", "Dev", "Test"))
+    cells += "".join(
+        f"[{name}], {numbers(2, 2 * row)}" for row, name in enumerate(["Ant", "Bee", "Cat", "Dog", "Eel"])
+    )
+    graph = hb.read_table(typeset(table(cells, 3, fill=fill)))
+    assert texts(graph)[0] == ["Model", "Dev", "Test"]
+    assert [(cell.row, cell.column, cell.highlight) for cell in graph.cells if cell.marked] == [
+        (2, 2, "green")
+    ]
+
+
+def test_a_gray_row_marks_each_of_its_cells(typeset):
+    cells = f"[Model], [Dev], [Test], [Ant], {numbers(2)}[Bee], {numbers(2, 2)}[Ours], [], [50.1]"
+    graph = hb.read_table(typeset(table(cells, 3, fill="(x, y) => if y == 3 { luma(230) }")))
+    assert [(cell.row, cell.highlight) for cell in graph.cells if cell.marked] == [(3, "gray")] * 3
+
+
+def test_an_underline_is_told_from_the_rule_below_it(typeset):
+    cells = "[Model], [Dev], [Test], [Ant], underline[7], [41.0], [Bee], [18.2], underline[11.1], [Cat], [9], [3.0]"
+    graph = hb.read_table(typeset(table(cells, 3, "0.5pt", inset="(x: 4pt, y: 3.5pt)")))
+    assert [cell.text for cell in graph.cells if cell.underline] == ["7", "11.1"]
+
+
+def test_a_spreadsheets_letters_and_row_numbers_are_left_out(typeset):
+    cells = "[], [A], [B], [1], [Item], [Price], [2], [Bolts], [0.50], [3], [Nuts], [0.25]"
+    graph = hb.read_table(typeset(table(cells, 3, "0.5pt + luma(210)", inset="(x: 12pt)")))
+    assert texts(graph) == [["Item", "Price"], ["Bolts", "0.50"], ["Nuts", "0.25"]]
