@@ -44,7 +44,7 @@ class TreeCache:
                 store[first_image : first_image + len(new), :, : new.shape[2]] = new
 
     def begin_step(self, runs: Sequence[tuple[int, int, int]]) -> None:
-        """Gives slots to the model's next input, which is runs of tokens: (image, question, length)."""
+        """Gives slots to the model's next input, which is runs of (image, question, length), by image."""
         self._drop_finished(runs)
         starts = list(self._filled)
         places = []
@@ -58,7 +58,7 @@ class TreeCache:
         rows, slots, questions = torch.tensor(places).T
         self._owners[rows, slots] = questions
         self._places = torch.stack([rows, slots, slots - torch.tensor(starts)[rows], questions])
-        self._width, self._height = width, int(self._places[2].max()) + 1
+        self._counts = [filled - start for filled, start in zip(self._filled, starts, strict=True)]
         self._on_device: dict[Any, tuple[torch.Tensor, ...]] = {}
 
     def forget(self, start: int, stop: int) -> None:
@@ -68,38 +68,56 @@ class TreeCache:
     def attend(
         self, layer: int, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float | None
     ) -> torch.Tensor:
+        """Stores the keys and values. Takes (1, head, token, channel), gives (1, token, head, channel)."""
         keys, values = self._layers[layer]
-        (images, key_heads), (_, heads, tokens, _) = keys.shape[:2], query.shape
-        # Query heads that share a key head become further queries of it, so no key is ever repeated.
-        sharing = heads // key_heads
-        rows, slots, turns, mask = self._layout(query, sharing)
+        rows, slots, turns, mask = self._layout(query)
         keys[rows, :, slots] = key[0].transpose(0, 1).to(keys.dtype)
         values[rows, :, slots] = value[0].transpose(0, 1).to(values.dtype)
-        queries = query.new_zeros(images, heads, self._height, query.shape[3])
-        queries[rows, :, turns] = query[0].transpose(0, 1)
-        queries = queries.view(images, key_heads, sharing * self._height, -1)
-        keys, values = keys[:, :, : self._width], values[:, :, : self._width]
-        if query.is_cpu:  # There the fused kernel takes several times as long on so few queries.
-            scores = (queries * (scale or query.shape[3] ** -0.5)) @ keys.mT
-            attended = scores.add_(mask).softmax(-1) @ values
-        else:
-            attended = scaled_dot_product_attention(queries, keys, values, attn_mask=mask, scale=scale)
-        attended = attended.unflatten(2, (sharing, self._height))[rows, :, :, turns]
-        return attended.reshape(1, tokens, heads, -1)
+        # Query heads that share a key head become further queries of it, so no key is ever repeated.
+        grouped = query[0].unflatten(0, (keys.shape[1], -1))
+        scale = scale or query.shape[3] ** -0.5
+        if query.is_cpu:
+            attended = self._attend_row_by_row(grouped * scale, keys, values, mask)
+            return attended.flatten(0, 1).transpose(0, 1).contiguous()[None]
+        (images, height, width), (key_heads, sharing, _, channels) = mask.shape, grouped.shape
+        queries = query.new_zeros(images, key_heads, sharing, height, channels)
+        queries[rows, :, :, turns] = grouped.permute(2, 0, 1, 3)
+        attended = scaled_dot_product_attention(
+            queries.flatten(2, 3),
+            keys[:, :, :width],
+            values[:, :, :width],
+            attn_mask=mask.repeat(1, sharing, 1)[:, None],
+            scale=scale,
+        )
+        return attended.unflatten(2, (sharing, height))[rows, :, :, turns].flatten(1, 2)[None]
 
-    def _layout(self, query: torch.Tensor, sharing: int) -> tuple[torch.Tensor, ...]:
+    def _attend_row_by_row(
+        self, grouped: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, mask: torch.Tensor
+    ) -> torch.Tensor:
+        """On a CPU, padding costs more than calls do, and the fused kernel is slow on few queries."""
+        parts = []
+        for row, queries in enumerate(grouped.split(self._counts, dim=2)):
+            if count := self._counts[row]:
+                width = _aligned(self._filled[row])
+                scores = queries.flatten(1, 2) @ keys[row, :, :width].contiguous().mT
+                scores.view(-1, count, width).add_(mask[row, :count, :width])
+                parts.append((scores.softmax(-1) @ values[row, :, :width]).unflatten(1, (-1, count)))
+        return torch.cat(parts, dim=2)
+
+    def _layout(self, query: torch.Tensor) -> tuple[torch.Tensor, ...]:
         """Each token's row, slot and turn among its row's queries, and the mask: made once a device."""
-        if (key := (query.device, sharing)) not in self._on_device:
+        if query.device not in self._on_device:
             rows, slots, turns, questions = self._places.to(query.device)
-            owners = self._owners[:, None, : self._width].to(query.device)
-            askers = owners.new_full((len(owners), self._height, 1), _PREFIX)
+            width = _aligned(max(self._filled))
+            owners = self._owners[:, None, :width].to(query.device)
+            askers = owners.new_full((len(owners), max(self._counts), 1), _PREFIX)
             reach = torch.zeros_like(askers)
             askers[rows, turns, 0], reach[rows, turns, 0] = questions, slots
-            earlier = torch.arange(self._width, device=query.device) <= reach
+            earlier = torch.arange(width, device=query.device) <= reach
             visible = (owners == _PREFIX) | ((owners == askers) & earlier)
             mask = query.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
-            self._on_device[key] = rows, slots, turns, mask.repeat(1, sharing, 1)[:, None]
-        return self._on_device[key]
+            self._on_device[query.device] = rows, slots, turns, mask
+        return self._on_device[query.device]
 
     def _drop_finished(self, runs: Sequence[tuple[int, int, int]]) -> None:
         """Closes up the rows and slots that nobody reads any more, once that saves enough to be worth it."""
