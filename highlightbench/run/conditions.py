@@ -38,7 +38,10 @@ def make_groups(rows: Sequence[Mapping[str, Any]], condition: str, max_pixels: i
         return [Group(asked, partial(_load, image, max_pixels)) for image, asked in questions.items()]
     groups = []
     for docgraph, asked in questions.items():
-        table = table_as_text(Docgraph.from_json(docgraph))
+        try:
+            table = table_as_text(Docgraph.from_json(docgraph))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"the docgraph of row {next(iter(asked))} is not valid: {error}") from error
         groups.append(Group({id: f"{table}\n\n{question}" for id, question in asked.items()}))
     return groups
 

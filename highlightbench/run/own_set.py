@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 
 from ..errors import InputError
 from ..images import open_image
-from ..scoring import judge
+from ..scoring import score
 
 MAX_ANSWER_CHARACTERS = 100_000
 _METADATA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
@@ -40,7 +41,7 @@ def read_own_set(folder: Path, split: str) -> Iterator[dict[str, Any]]:
                     if hash(row["image"]) not in opened:
                         open_image(row["image"])
                         opened.add(hash(row["image"]))
-                except (ValueError, OSError) as error:
+                except (ValueError, TypeError, OSError) as error:
                     raise InputError(f"{file}, row {number}: {error}") from error
                 yield row
         except UnicodeDecodeError as error:
@@ -80,27 +81,30 @@ def _records(file: Path) -> Iterator[dict[str, Any] | str]:
         with pq.ParquetFile(file) as table:
             for batch in table.iter_batches(100):
                 yield from batch.to_pylist()
-    else:
-        with file.open(encoding="utf-8-sig", newline="") as lines:
-            yield from (
-                csv.DictReader(lines, strict=True) if file.suffix == ".csv" else filter(str.strip, lines)
-            )
+        return
+    with file.open(encoding="utf-8-sig", newline="") as lines:
+        if file.suffix == ".jsonl":
+            yield from filter(str.strip, lines)
+            return
+        header = lines.readline()
+        options: dict[str, Any] = {"delimiter": max(",;\t", key=header.count), "skipinitialspace": True}
+        for record in csv.DictReader(chain([header], lines), strict=True, **options):
+            if any(str(value or "").strip() for value in record.values()):
+                yield record
 
 
 def _row(record: dict[str, Any] | str, folder: Path) -> dict[str, Any]:
     if isinstance(record, str):
         record = _parse(record)
-        if isinstance(record.get("answer"), dict):
-            record["answer"] = json.dumps(record["answer"], ensure_ascii=False)
     if None in record:
         raise InputError("it has more fields than the header: quote those that hold commas")
-    row = {name: value for name, value in record.items() if value not in (None, "")}
+    row = {name.strip().lower(): value for name, value in record.items() if value not in (None, "")}
     for name in ("question", "answer"):
         if not isinstance(row.get(name), str):
             raise InputError(f"it needs a text in the column {name!r}, and has the columns {list(record)}")
     if len(row["answer"]) > MAX_ANSWER_CHARACTERS:
         raise InputError(f"an answer may have at most {MAX_ANSWER_CHARACTERS:,} characters")
-    judge("", row["answer"])  # A bad gold answer raises now, before a model spends time on it.
+    score([""], [row])  # A bad reference raises now, before a model spends time on it.
     image = row.get("file_name") or row.get("image_file_name") or row.get("image")
     if isinstance(image, dict):
         image = image.get("bytes") or image.get("path")
@@ -118,4 +122,7 @@ def _parse(line: str) -> dict[str, Any]:
         raise InputError(f"it is not JSON ({error})") from error
     if not isinstance(record, dict):
         raise InputError("it is not a JSON object")
+    for name in ("answer", "docgraph", "plan"):
+        if isinstance(record.get(name), dict):
+            record[name] = json.dumps(record[name], ensure_ascii=False)
     return record

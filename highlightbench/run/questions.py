@@ -69,7 +69,7 @@ def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str, limit:
         if row["id"] in ids:
             raise InputError(f"two rows of {config} have the id {row['id']!r}")
         ids.add(row["id"])
-        for part in (row["id"], image_id, row["question"], row["answer"]):
+        for part in (row["id"], image_id, row["question"], row["answer"], str(row.get("docgraph"))):
             digest.update(f"{len(part)}:{part}".encode(errors="surrogatepass"))
         longest = max(longest, len(row["answer"].encode(errors="surrogatepass")))
         if limit is None or number < limit:

@@ -46,9 +46,8 @@ def test_parquet_csv_and_jsonl_give_the_same_rows(own_set, tmp_path):
     assert load_questions(str(tmp_path / "parquet")).fingerprint == expected.fingerprint
     (own_set / "metadata.jsonl").unlink()
     with (own_set / "metadata.csv").open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
+        writer = csv.writer(file, delimiter=";")
+        writer.writerows([["File_name", "Question ", "ANSWER"], *(row.values() for row in rows), [""] * 3])
     assert load_questions(str(own_set)).rows == expected.rows
 
 
@@ -60,6 +59,15 @@ def test_answers_written_as_objects_keep_their_keys_and_ids_their_zeros(own_set)
         ("000", answers[0]),
         ("001", answers[1]),
     ]
+
+
+def test_a_changed_docgraph_is_changed_data_and_a_bad_one_is_named(own_set):
+    before = load_questions(str(own_set)).fingerprint
+    rewrite(own_set, [row | {"docgraph": {"cells": 1}} for row in records(own_set)])
+    questions = load_questions(str(own_set))
+    assert questions.fingerprint != before
+    with pytest.raises(InputError, match="docgraph of row 0"):
+        make_groups(questions.rows, "text", None)
 
 
 def test_splits_are_found_by_name(tmp_path):
