@@ -14,6 +14,7 @@ try:
 except ImportError as error:
     raise InputError('the callback needs transformers and torch: pip install ".[vlm]" in a clone') from error
 
+from ..run.backend import Decoding
 from ..run.conditions import make_groups
 from ..run.questions import load_questions
 
@@ -76,6 +77,7 @@ def _name_after_checks(processor: Any, options: dict[str, Any]) -> str:
         Prompter(processor, given["image_options"])
     except InputError as error:
         raise InputError(f"{error} (the callback uses `processor=`, or else the trainer's)") from None
+    Decoding(given["max_new_tokens"])
     questions = load_questions(str(given["config"]), given["split"], given["limit"])
     make_groups(questions.rows, given["condition"], given["max_pixels"])
     unusual = [

@@ -126,6 +126,7 @@ def _add_real(card: DatasetCard, namespace: str) -> Files:
         entries = built[key] if isinstance(built[key], list) else [built[key]]
         card.data[key] = [*card.data[key], *(entry for entry in entries if entry["config_name"] == "real")]
     card.data["license"] = [card.data["license"], "other"]
+    card.data.pop("size_categories")  # The Hub counts the rows itself.
     card.text = _with_part(card.text, "real", _fill("hub/real.md", namespace=namespace))
 
     files = data_files(folder, only="real")

@@ -1,0 +1,112 @@
+"""Writes the dataset card, highlightbench/README.md, from cards/dataset.md, the data and finished runs.
+
+Usage: python dataset_script/make_card.py [RUN...]
+
+Runs replace the baselines in cards/summary.json, and their scores are all that is kept of them. Without
+any, the card is made from the summary as it stands. The counts of `real` are refreshed if it is built.
+"""
+
+import argparse
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from huggingface_hub import DatasetCard
+from make_card_pictures import choose_examples, draw_pictures
+
+from highlightbench.errors import InputError
+from highlightbench.integrations.release import cards_folder
+from highlightbench.loading import CONFIGS, DEFAULT_CONFIG, FORMAT_KEY, config_folder, load_dataset
+from highlightbench.run.folder import open_run
+from highlightbench.run.questions import Row, load_questions
+from highlightbench.scoring import VARIANTS
+from highlightbench.subtasks import FAMILIES, SUBTASKS
+
+SUMMARY = cards_folder() / "summary.json"
+DATASET = config_folder(DEFAULT_CONFIG)
+_TOTALS = ("n", "exact_match", "ci_low", "ci_high", "markup_dependent", "format_error_rate")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("runs", nargs="*", type=Path, metavar="RUN")
+    runs = parser.parse_args().runs
+    summary = json.loads(SUMMARY.read_bytes())
+    try:
+        summary["baselines"] = [baseline(run) for run in runs] or summary["baselines"]
+    except InputError as error:
+        parser.error(str(error))
+    if (config_folder("real") / "README.md").exists():
+        summary["real"] = counts("real")
+    SUMMARY.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
+
+    validation = load_questions(DEFAULT_CONFIG, "validation").rows
+    for old in DATASET.glob("pictures/*.png"):
+        old.unlink()
+    (DATASET / "pictures").mkdir(exist_ok=True)
+    for name, png in draw_pictures(validation).items():
+        (DATASET / "pictures" / f"{name}.png").write_bytes(png)
+    (DATASET / "README.md").write_text(card_content(summary, validation), encoding="utf-8", newline="\n")
+
+
+def card_content(summary: dict[str, Any], validation: list[Row]) -> str:
+    """The template's metadata and text, with the keys by which `datasets` finds the files as they were."""
+    templates = jinja2.Environment(
+        undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+    )
+    templates.filters["percent"] = lambda share: "n/a" if share is None else f"{100 * share:.1f}"
+    templates.filters["thousands"] = "{:,}".format
+    templates.filters["text"] = lambda text: re.sub(r"[\\`*_\[\]<>|$&]", r"\\\g<0>", text)
+    text = templates.from_string((cards_folder() / "dataset.md").read_text(encoding="utf-8")).render(
+        counts={config: summary["real"] if config == "real" else counts(config) for config in CONFIGS},
+        markups=Counter(load_dataset(DEFAULT_CONFIG, "test")["markup"]),
+        baselines=summary["baselines"],
+        examples=choose_examples(validation),
+        families=FAMILIES,
+        subtasks=SUBTASKS.values(),
+        variants=VARIANTS,
+    )
+    card = DatasetCard(text)
+    stored = DatasetCard((DATASET / "README.md").read_text(encoding="utf-8")).data
+    for key in (FORMAT_KEY, "configs", "dataset_info"):
+        card.data[key] = stored[key]
+    return card.content
+
+
+def counts(config: str) -> dict[str, dict[str, int]]:
+    return {
+        split: {"images": len(rows.unique("image_id")), "questions": len(rows)}
+        for split, rows in load_dataset(config).items()
+    }
+
+
+def baseline(path: Path) -> dict[str, Any]:
+    run = open_run(path)
+    data, model = run.info["data"], run.info["model"]
+    if data["config"] not in CONFIGS:
+        raise InputError(f"{path} is a run on {data['config']}, which is not one of the card's configs")
+    run.load_rows()  # It raises if the data is no longer what was answered.
+    return {
+        "model": Path(model).name if Path(model).is_absolute() else model,
+        "condition": run.info["condition"],
+        "config": data["config"],
+        "split": data["split"],
+        "fingerprint": data["fingerprint"],
+        "settings": {
+            name: value
+            for name in ("dtype", "image_options", "max_pixels", "max_new_tokens", "temperature")
+            if (value := run.info["settings"].get(name))
+        },
+        "scores": {
+            name: round(value, 6)
+            for name, value in run.scores.items()
+            if name in _TOTALS or name.startswith(("family/", "value_correct/", "marker_hit/"))
+        },
+    }
+
+
+if __name__ == "__main__":
+    main()
