@@ -77,9 +77,10 @@ def _ask(arguments: argparse.Namespace) -> int:
 
 def _trace_as_text(result: "Result") -> str:
     trace, graph = result.trace, result.graph
+    gate = ", ".join(f"{name} {trace[name]}" for name in ("stage", "confidence", "margin"))
     lines = [
         f"table  {len(graph.data_rows)} rows and {len(graph.data_columns)} columns of data",
-        f"route  {trace['route']} (stage {trace['stage']}, confidence {trace['confidence']}, margin {trace['margin']})",
+        f"route  {trace['route']} ({gate})",
         f"slots  {json.dumps(trace['slots'], ensure_ascii=False)}",
     ]
     if trace["planned_by"] == "llm":

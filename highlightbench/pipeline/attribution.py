@@ -1,4 +1,4 @@
-"""Assigns each wrong answer to the stage that caused it, by swapping in the gold docgraph and the gold plan."""
+"""Assigns each wrong answer to a stage, by swapping in the gold docgraph and the gold plan."""
 
 import json
 from collections import Counter

@@ -1,4 +1,4 @@
-"""An optional language model's plan for a question in the router's grey zone. It is checked before it runs."""
+"""An optional language model's plan for a question in the router's grey zone, checked before it runs."""
 
 import json
 from collections.abc import Callable

@@ -42,20 +42,25 @@ class Solver:
     def ask(self, question: str) -> Result:
         prompt = parse_prompt(question)
         graph = self._graph
-        if prompt.label_columns not in (None, graph.label_columns) and prompt.label_columns < graph.column_count:
+        if (
+            prompt.label_columns not in (None, graph.label_columns)
+            and prompt.label_columns < graph.column_count
+        ):
             graph = replace(graph, label_columns=prompt.label_columns)
-            return Solver(replace(self._reading, graph=graph) if self._reading else graph, self._planner).ask(question)
+            return Solver(replace(self._reading, graph=graph) if self._reading else graph, self._planner).ask(
+                question
+            )
         routing = route(prompt, graph, self._labels, self._reading)
         plan, reason, planned_by = self._plan(prompt, routing)
         answer, execution = None, None
         if plan:
             try:
                 plan, execution = _execute_or_recover(plan, routing.graph, may_change_keys=not prompt.keys)
-                answer = _post_process(execution)
+                answer = _post_process(execution, routing)
             except Unanswerable as error:
                 reason = str(error)
         candidate = routing.candidate
-        caveats = (*candidate.assignment.notes, *execution.caveats) if execution else ()
+        caveats = (*candidate.caveats, *execution.caveats) if execution else ()
         trace = {
             "docgraph": routing.graph.to_dict(),
             "route": candidate.route.name,
@@ -86,7 +91,7 @@ class Solver:
 def ask(table: "Docgraph | Reading | ImageSource", question: str, planner: Planner | None = None) -> Result:
     """Answer a question about a docgraph or an image (a path, bytes or a PIL image).
 
-    `planner` takes a prompt and returns a language model's reply. It is asked for a plan when the router is unsure.
+    `planner` takes a prompt and returns a language model's reply. It plans when the router is unsure.
     """
     if not isinstance(table, Docgraph):
         from .read import Reading, read
@@ -96,7 +101,7 @@ def ask(table: "Docgraph | Reading | ImageSource", question: str, planner: Plann
 
 
 def _execute_or_recover(plan: Plan, graph: Docgraph, may_change_keys: bool) -> tuple[Plan, Execution]:
-    """The paper's f_exec and f_rec: if the plan fails, the first weaker plan that still answers the question."""
+    """The paper's f_exec and f_rec: if the plan fails, a weaker one that still answers the question."""
     try:
         return plan, execute(plan, graph)
     except Unanswerable:
@@ -121,10 +126,11 @@ def _fallbacks(plan: Plan, graph: Docgraph, may_change_keys: bool) -> Iterator[t
         yield replace(plan, answer={"rows": "rows", "columns": "columns"}), "several cells fit"
 
 
-def _post_process(execution: Execution) -> dict[str, Any]:
+def _post_process(execution: Execution, routing: Routing) -> dict[str, Any]:
     """The paper's f_post. A count of rows or columns comes from the DSL as their list."""
+    is_count = routing.candidate.route.name == "marker_counting" and not routing.refusal
     return {
-        key: len(value) if key.casefold() == "count" and isinstance(value, list) else value
+        key: len(value) if is_count and isinstance(value, list) else value
         for key, value in execution.answer.items()
     }
 

@@ -49,7 +49,10 @@ class BackendPlanner:
 
 class PipelineBackend(Backend):
     def __init__(self, planner: BackendPlanner | None = None) -> None:
-        settings: dict[str, Any] = {"code": _code_fingerprint(), **{name: version(name) for name in _LIBRARIES}}
+        settings: dict[str, Any] = {
+            "code": _code_fingerprint(),
+            **{name: version(name) for name in _LIBRARIES},
+        }
         if planner:
             settings["planner"] = {"model": planner.backend.model, **planner.backend.settings}
         super().__init__("pipeline", "pipeline", settings)
@@ -58,13 +61,16 @@ class PipelineBackend(Backend):
     def answer(self, groups: Sequence[Group]) -> Iterator[Answer]:
         for group, reading in zip(groups, _read_all(groups), strict=True):
             if isinstance(reading, InputError):
-                yield from (Answer(id, "No answer.", details={"trace": {"reason": str(reading)}}) for id in group.prompts)
+                yield from (
+                    Answer(id, "No answer.", details={"trace": {"reason": str(reading)}})
+                    for id in group.prompts
+                )
             else:
                 yield from self._answer_group(group, reading)
 
     def _answer_group(self, group: Group, reading: Reading) -> Iterator[Answer]:
         solver = Solver(reading, self._planner)
-        # A docgraph is most of a trace, so it is stored once, and the other traces name the answer that has it.
+        # A docgraph is most of a trace, so it is stored once, and other traces name the answer with it.
         stored_with: dict[Any, str] = {}
         for id, prompt in group.prompts.items():
             result = solver.ask(prompt)

@@ -1,7 +1,7 @@
 """Question to plan: the paper's P(c | z, Q).
 
 A question's words are linked to the table's labels (`linking`), and the rest become concepts (`lexicon`,
-`interpretation`). Rules take cues from those (`conditions`, `operations`), each route is scored by how much of
+`interpretation`). `rules` take cues from those, each route is scored by how much of
 that evidence it accounts for (`routes`), and `stages` gates, completes and plans the best.
 """
 

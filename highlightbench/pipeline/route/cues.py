@@ -1,26 +1,11 @@
-"""The evidence that a question holds, and the scanner by which rules take it from the question's concepts."""
+"""The evidence that a question holds."""
 
-import re
 from dataclasses import dataclass, field
-from functools import cache
 
 from ...table import Filter
 
-_SHORTHAND = {
-    "<N>": r"-?[\d.]*\d[KMBG]?",
-    "<K>": r"[1-9]\d?",
-    "<R>": r"R\d+",
-    "<C>": r"C\d+",
-    "<X>": r"X\d+",
-    "<W>": r"[^ .?;]+",
-    "<HUE>": r"HUE:\w+",
-    "<NTH>": r"NTH:\d+",
-    "<THING>": r"(?:CELLS?|VALUES?|ones?)",
-    "<EXTREME>": r"(?:LARGEST|SMALLEST|BEST|WORST)",
-    "<START>": r"(?<=[.?;:,(] )",
-}
-_ATOM = r"(?:\\.|\[[^\]]*\]|[^()\[\\])"
-_LOOKAHEAD = re.compile(rf"(\(\?[=!])( (?:{_ATOM}|\((?:{_ATOM}|\({_ATOM}*\))*\))*)\)")
+# The share of its score that a question loses by a doubt.
+FATAL, SERIOUS, NOTABLE, SLIGHT = 0.9, 0.6, 0.25, 0.03
 
 
 @dataclass(frozen=True)
@@ -62,33 +47,3 @@ class Cues:
     anchor_column: int | None = None
     # What no route can account for: how much it costs, and what to tell the user.
     doubts: list[tuple[float, str]] = field(default_factory=list)
-
-
-class Scanner:
-    """A question's concepts as one string, from which each rule removes what it understands."""
-
-    def __init__(self, concepts: list[str]) -> None:
-        self.text = f" . {' '.join(concepts)} . "
-
-    def has(self, pattern: str) -> bool:
-        return _compiled(pattern).search(self.text) is not None
-
-    def find(self, pattern: str) -> list[re.Match[str]]:
-        return list(_compiled(pattern).finditer(self.text))
-
-    def take(self, pattern: str, leaving: str = "") -> list[re.Match[str]]:
-        """Replace each match, which spans whole concepts, and return them."""
-        matches = self.find(pattern)
-        if matches:
-            self.text = re.sub(" {2,}", " ", _compiled(pattern).sub(leaving, self.text))
-        return matches
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    """The pattern, made to match whole concepts only, also where it looks ahead or behind."""
-    for name, meaning in _SHORTHAND.items():
-        pattern = pattern.replace(name, meaning)
-    pattern = re.sub(r"\(\?<[=!](?=[A-Za-z@])", r"\g<0> ", pattern)
-    pattern = _LOOKAHEAD.sub(r"\1(?:\2)(?:(?<= )|(?= )))", pattern)
-    return re.compile(rf"(?<= )(?:{pattern})(?= )")

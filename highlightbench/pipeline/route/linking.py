@@ -3,30 +3,35 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from ...table import Docgraph
 from .lexicon import FUNCTION_WORDS, LABEL_SYNONYMS
-from .words import Token, concept_of, is_english, tokenize
+from .words import Token, concept_of, is_english, is_misspelled_english, tokenize
 
 # How sure each kind of match is. A mention keeps its surest kind, so `BERT` does not also name `BERT-large`.
 _VERBATIM, _EXACT, _UNSIGNED, _UNBRACKETED, _PART = 1.0, 0.99, 0.98, 0.97, 0.9
-_MISREAD, _ABBREVIATED, _MISTYPED = 0.97, 0.95, 0.88
+_MISREAD, _ABBREVIATED, _MISTYPED = 0.998, 0.95, 0.88
 
 # Signs that tell labels apart: `Ours+`, `BERT*`.
 _SIGNS = frozenset("+*†‡✓✗✔✘")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_LOOKALIKES = str.maketrans("oli|s", "01115")
-_MAX_PART_WORDS = 8
+_LOOKALIKES = str.maketrans("oli|sbz", "0111582")
+# These make another name of a short one: `CER`, `EER`.
+_FAINT_LOOKALIKES = str.maketrans("cfvh", "etu8")
+_MAX_LOOSE_WORDS = 16
+# `English to German` is `En-De`, and `tokens per second` is `Tokens/s`.
+_LINKS = ("to", "into", "per", "and")
+_TERM_ENDS = ("match", "rate", "rank", "gain", "distance")
 
 # An axis (`row`, `column`, or `stub` for the header above the row labels) and a position on it.
 Target = tuple[str, int]
+Words = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,17 @@ class Mention:
     start: int
     end: int
     targets: dict[Target, float]
-    # Letters of the label that were matched: of two overlapping mentions, the longer wins.
+    # Letters of the label that were matched.
     length: int
 
     @property
     def quality(self) -> float:
         return max(self.targets.values())
+
+    @property
+    def worth(self) -> float:
+        """Of mentions that overlap, the longer and surer wins, and one wins over its two halves."""
+        return self.length * self.quality**3 - 0.3
 
     @property
     def is_whole(self) -> bool:
@@ -53,74 +63,114 @@ class LabelIndex:
     """Every name that a table's rows and columns go by."""
 
     def __init__(self, graph: Docgraph) -> None:
-        self._names: dict[tuple[str, ...], dict[Target, float]] = defaultdict(dict)
-        self._verbatim: dict[tuple[str, ...], set[Target]] = defaultdict(set)
-        for target, label in (*_levels(graph), *_joined_labels(graph)):
+        levels = list(_levels(graph))
+        self._verbatim: dict[Words, set[Target]] = defaultdict(set)
+        for target, label in (*levels, *_joined_labels(graph)):
             if any(map(_counts, tokens := tokenize(label))):
                 self._verbatim[tuple(token.text for token in tokens)].add(target)
-        self._verbatim_lengths = {len(texts) for texts in self._verbatim}
-        for target, level in _levels(graph):
+        self._names: dict[Words, dict[Target, float]] = defaultdict(dict)
+        for target, level in levels:
             for words, quality in _names_of(level):
                 self._names[words][target] = max(quality, self._names[words].get(target, 0))
-        self._by_spelling, self._by_look, self._by_first_word = (defaultdict(list) for _ in range(3))
-        for words in self._names:
-            self._by_spelling["".join(words)].append(words)
-            self._by_look[_look("".join(words))].append(words)
-            self._by_first_word[words[0]].append(words)
+        self._by_spelling = self._names_by("".join)
+        self._by_look = self._names_by(_look)
+        self._by_first_word = self._names_by(lambda words: words[0])
         self._spellings = list(self._by_spelling)
-        self._longest = max(map(len, self._spellings), default=0)
+        printed = (token for _, level in levels for token in tokenize(level))
+        self._acronyms = {t.text for t in printed if t.typed[1:].isupper() and (t.text,) in self._names}
         self._first_words_like = lru_cache(maxsize=1024)(self._find_first_words)
+
+    def _names_by(self, key: Callable[[Words], str]) -> dict[str, list[Words]]:
+        names = defaultdict(list)
+        for words in self._names:
+            names[key(words)].append(words)
+        return dict(names)
 
     def mentions(self, tokens: Sequence[Token]) -> list[Mention]:
         """The mentions that cover most of the question without overlapping."""
-        kept = [index for index, token in enumerate(tokens) if _counts(token)]
+        loose = {(mention.start, mention.end): mention for mention in self._loose_mentions(tokens)}
         ending_at = defaultdict(list)
-        for first, start in enumerate(kept):
-            words: tuple[str, ...] = ()
-            for last in kept[first:]:
-                words += (tokens[last].text,)
-                if len("".join(words)) > 2 * self._longest + 12 or tokens[last - 1].text in "?\n" and last > start:
-                    break
-                if mention := self._match(words, start, last + 1):
-                    ending_at[last + 1].append(mention)
-        texts = tuple(token.text for token in tokens)
-        for start, length in itertools.product(range(len(texts)), self._verbatim_lengths):
-            if start + length <= len(texts) and (span := texts[start : start + length]) in self._verbatim:
-                end = start + length
-                loose = next((m.targets for m in ending_at[end] if m.start == start), {})
-                targets = loose | dict.fromkeys(self._verbatim[span], _VERBATIM)
-                ending_at[end].append(Mention(start, end, targets, len("".join(span))))
+        for mention in (*loose.values(), *self._verbatim_mentions(tokens, loose)):
+            ending_at[mention.end].append(mention)
         best: list[tuple[float, list[Mention]]] = [(0, [])]
         for end in range(1, len(tokens) + 1):
-            options = [
-                (best[m.start][0] + m.length * m.quality**3 - 0.3, [*best[m.start][1], m]) for m in ending_at[end]
-            ]
+            options = [(best[m.start][0] + m.worth, [*best[m.start][1], m]) for m in ending_at[end]]
             best.append(max([best[-1], *options], key=lambda option: option[0]))
         return _whole_words(best[-1][1], tokens)
 
-    def _match(self, words: tuple[str, ...], start: int, end: int) -> Mention | None:
+    def _loose_mentions(self, tokens: Sequence[Token]) -> Iterator[Mention]:
+        kept = [index for index, token in enumerate(tokens) if _counts(token)]
+        for first, start in enumerate(kept):
+            words: Words = ()
+            for last in kept[first : first + _MAX_LOOSE_WORDS]:
+                if words and tokens[last - 1].text in "?\n":
+                    break
+                words += (tokens[last].text,)
+                if mention := self._match(words, start, last + 1):
+                    yield mention
+
+    def _verbatim_mentions(
+        self, tokens: Sequence[Token], loose: Mapping[tuple[int, int], Mention]
+    ) -> Iterator[Mention]:
+        """Labels with their signs, which may be all that tells them apart: `SCOUTER−`, `△ANLS`."""
+        texts = tuple(token.text for token in tokens)
+        for start, length in itertools.product(range(len(texts)), set(map(len, self._verbatim))):
+            span, end = texts[start : start + length], start + length
+            ends_a_word = end == len(texts) or (end < len(texts) and not tokens[end].joined)
+            if ends_a_word and span in self._verbatim:
+                targets = dict(loose[start, end].targets) if (start, end) in loose else {}
+                targets |= dict.fromkeys(self._misread(span), _MISREAD)
+                targets |= dict.fromkeys(self._verbatim[span], _VERBATIM)
+                yield Mention(start, end, targets, len("".join(span)))
+
+    def _misread(self, texts: Words) -> Iterator[Target]:
+        """Where a level that is printed several times was read differently: `Dice` here and `Dlce` there."""
+        words = [text for text in texts if text[-1].isalnum() or text in _SIGNS]
+        spelling = "".join(words)
+        for name in self._by_look.get(_look(words), ()):
+            if "".join(name) != spelling and len(spelling) > 2:
+                yield from (target for target, quality in self._names[name].items() if quality == _EXACT)
+
+    def _match(self, words: Words, start: int, end: int) -> Mention | None:
         targets: dict[Target, float] = {}
         length = 0
         for name, likeness in self._alike(words):
-            length = max(length, min(len("".join(name)), len("".join(words))))
+            # Letters that a typo adds are no part of the label.
+            length = max(
+                length, min(len("".join(words)), len("".join(name if likeness == _MISTYPED else words)))
+            )
             for target, quality in self._names[name].items():
                 targets[target] = max(targets.get(target, 0), quality * likeness)
         return Mention(start, end, targets, length) if targets else None
 
-    def _alike(self, words: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], float]]:
+    def _alike(self, words: Words) -> Iterator[tuple[Words, float]]:
         spelling = "".join(words)
         for name in self._by_spelling.get(spelling, ()):
             yield name, 1.0
         if all(word in FUNCTION_WORDS for word in words):
             return
-        for name in self._by_look.get(_look(spelling), ()):
+        if len(words) > 2 and words[-2] in _LINKS:
+            yield from (
+                (name, likeness * _ABBREVIATED)
+                for name, likeness in self._alike((*words[:-2], words[-1]))
+                if len(name) > 1
+            )
+        if (initials := _initials(words)) in self._acronyms and self._by_first_word.keys().isdisjoint(
+            words[-1:]
+        ):
+            yield (initials,), _ABBREVIATED
+        for name in self._by_look.get(_look(words), ()):
             if len(spelling) > 1 and not (spelling.isdigit() and "".join(name).isalpha()):
                 yield name, _MISREAD
         for first_word in self._first_words_like(words[0]):
             for name in self._by_first_word[first_word]:
                 if len(name) == len(words) and all(map(_same_word, words, name)):
                     yield name, _ABBREVIATED
-        if len(spelling) > 3 and spelling not in self._by_spelling and not {words[0], words[-1]} & FUNCTION_WORDS:
+        if (
+            len(spelling) > 3
+            and spelling not in self._by_spelling
+            and not {words[0], words[-1]} & FUNCTION_WORDS
+        ):
             slips = 1 + (len(spelling) > 8)
             for near, _, _ in process.extract(
                 spelling, self._spellings, scorer=OSA.distance, score_cutoff=slips, limit=None
@@ -152,19 +202,24 @@ def _counts(token: Token) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _names_of(level: str) -> list[tuple[tuple[str, ...], float]]:
+def _names_of(level: str) -> list[tuple[Words, float]]:
     """The word sequences by which one level of a label may be called."""
 
-    def words_of(text: str) -> tuple[str, ...]:
+    def words_of(text: str) -> Words:
         return tuple(token.text for token in tokenize(text) if _counts(token))
 
-    def unsigned(words: tuple[str, ...]) -> tuple[str, ...]:
+    def unsigned(words: Words) -> Words:
         return tuple(word for word in words if word not in _SIGNS)
 
     whole, core = words_of(level), words_of(_BRACKETED.sub(" ", level))
-    names = [(whole, _EXACT), (unsigned(whole), _UNSIGNED), (core, _UNBRACKETED), (unsigned(core), _UNBRACKETED - 0.01)]
+    names = [
+        (whole, _EXACT),
+        (unsigned(whole), _UNSIGNED),
+        (core, _UNBRACKETED),
+        (unsigned(core), _UNBRACKETED - 0.01),
+    ]
     # `SwiftNet` has the part `swift`.
-    humps = unsigned(words_of(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", level)))[: 2 * _MAX_PART_WORDS]
+    humps = unsigned(words_of(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", level)))[:_MAX_LOOSE_WORDS]
     parts = [humps[start:end] for start in range(len(humps)) for end in range(start + 1, len(humps) + 1)]
     parts += [(humps[0], last) for last in humps[2:]]
     if len(core) > 1 and all(word.isalpha() for word in core):
@@ -172,14 +227,32 @@ def _names_of(level: str) -> list[tuple[tuple[str, ...], float]]:
         parts += [] if is_english(initials) else [(initials,)]
     for part in parts:
         has_letters = any(word.isalpha() for word in part) and len("".join(part)) > 1
-        if has_letters and part[-1] not in FUNCTION_WORDS - {"a", "s", "i"} and not set(part) <= FUNCTION_WORDS:
+        if has_letters and part[-1] not in FUNCTION_WORDS - {"a", "i"} and not set(part) <= FUNCTION_WORDS:
             names.append((part, _PART))
     return [(words, quality) for words, quality in names if words]
 
 
-def _look(spelling: str) -> str:
+def _initials(words: Words) -> str:
+    """`wer` for `word error rate`. Everyday words such as `all rows` spell nothing."""
+    words = (
+        tuple(word for word in words if word not in ("of", "to", "the"))
+        if words[0] not in FUNCTION_WORDS and words[-1] not in FUNCTION_WORDS
+        else ()
+    )
+    is_term = 1 < len(words) < 6 and all(is_english(word) and word not in FUNCTION_WORDS for word in words)
+    if (
+        is_term
+        and not {"row", "column"} & set(words)
+        and (words[-1] in _TERM_ENDS or not concept_of(words[-1]))
+    ):
+        return "".join(word[0] for word in words)
+    return ""
+
+
+def _look(words: Sequence[str]) -> str:
     """The same for spellings that OCR confuses."""
-    return spelling.replace("rn", "m").translate(_LOOKALIKES)
+    look = "".join(words).replace("rn", "m").replace("vv", "w").replace("cl", "d").translate(_LOOKALIKES)
+    return look.translate(_FAINT_LOOKALIKES) if len(look) > 4 else look
 
 
 @lru_cache(maxsize=65536)
@@ -192,23 +265,32 @@ def _same_word(typed: str, printed: str) -> bool:
         return False
     if long in (short + "s", short + "es", short[:-1] + "ies"):
         return True
-    if concept_of(typed) or (long == typed and not is_english(typed)):
+    if concept_of(typed) or (
+        long == typed and not (is_english(typed) or (len(typed) > 7 and is_misspelled_english(typed)))
+    ):
         return False
     letters = iter(long)
     is_skeleton = not set(short[1:]) & set("aeiou") and all(letter in letters for letter in short)
-    is_start = long.startswith(short) and len(long) > len(short) + 1 and (short == typed or not is_english(short))
-    is_cognate = len(commonprefix([short, long])) >= max(6, len(short) - 2) and is_english(short) and is_english(long)
+    is_start = (
+        long.startswith(short)
+        and len(long) > len(short) + 1
+        and (short == typed or len(short) > 3 or not is_english(short))
+    )
+    is_cognate = (
+        Prefix.similarity(short, long) >= max(6, len(short) - 2) and is_english(short) and is_english(long)
+    )
     return is_start or is_cognate or (is_skeleton and is_english(long))
 
 
-def _is_slip(typed: tuple[str, ...], printed: tuple[str, ...]) -> bool:
-    """Whether two near spellings are one name. `ViT-B` is not `ViT-L`, nor `AP50` `AP75`, nor `test` `text`."""
+def _is_slip(typed: Words, printed: Words) -> bool:
+    """Whether two near spellings are one name. `ViT-B` is not `ViT-L`, nor is `test` `text`."""
 
-    def details(words: tuple[str, ...]) -> list[str]:
+    def details(words: Words) -> list[str]:
         return [word for word in words if len(word) < 3 or not word.isalpha()]
 
     both_english = all(is_english(word) and len(word) < 6 for word in set(typed) ^ set(printed))
-    return details(typed) == details(printed) and not both_english and len("".join(printed)) > 3
+    is_near = typed[0][0] == printed[0][0] or OSA.distance("".join(typed), "".join(printed)) == 1
+    return is_near and details(typed) == details(printed) and not both_english and len("".join(printed)) > 3
 
 
 def _whole_words(mentions: list[Mention], tokens: Sequence[Token]) -> list[Mention]:
@@ -217,11 +299,13 @@ def _whole_words(mentions: list[Mention], tokens: Sequence[Token]) -> list[Menti
 
     def is_foreign(index: int) -> bool:
         text = tokens[index].text
-        return index not in covered and not (len(text) > 1 and text.isalpha() and concept_of(text))
+        return index not in covered and not (len(text) > 1 and (concept_of(text) or "").isupper())
 
     def is_piece(mention: Mention) -> bool:
         before = mention.start - 1 - (not tokens[mention.start - 1].text.isalnum() and mention.start > 1)
-        after = next((i for i in (mention.end, mention.end + 1) if i < len(tokens) and _counts(tokens[i])), None)
+        after = next(
+            (i for i in (mention.end, mention.end + 1) if i < len(tokens) and _counts(tokens[i])), None
+        )
         if tokens[mention.start].joined and is_foreign(before):
             return True
         return after is not None and tokens[after].joined and is_foreign(after)

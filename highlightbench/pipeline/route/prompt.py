@@ -14,7 +14,9 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?= +[A-Z])|(?=\n)")
-_LABEL_COLUMNS = re.compile(r"\bfirst (\d) columns (?:hold|are|contain) (?:the )?(?:row )?labels\b", re.IGNORECASE)
+_LABEL_COLUMNS = re.compile(
+    r"\bfirst (\d) columns (?:hold|are|contain) (?:the )?(?:row )?labels\b", re.IGNORECASE
+)
 # Sentences that define a term or say how to write the answer. Their words are no evidence of the operation.
 _REMARKS = (
     r"^(?:an?|the) (?:\w+ ){1,2}(?:is|means|counts as) (?:an?|any) .*\b(?:background|fill|shading)\b",

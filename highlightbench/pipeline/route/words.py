@@ -1,7 +1,9 @@
 """From typed text to tokens, and from a token to its concept, through inflection and typos."""
 
 import re
+import string
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -11,15 +13,21 @@ from spellchecker import SpellChecker
 
 from .lexicon import CONCEPTS, NOT_INFLECTIONS
 
+# Typography, abbreviations and idioms, as plain words. Labels get the same treatment, so they still match.
 _SHORTHAND = (
     (r"[‘’`´]", "'"),
     (r"[“”„«»]", '"'),
     (r"[−–‐‑‒]", "-"),
     (r"(?<=[\d%]) ?(±|\+/?-) ?\d*\.?\d+", ""),
     (r"\b(state[ -]of[ -]the[ -]art|front[ -]?runners?|the crown|top dog)\b", "best"),
-    (r"\brock[ -]bottom\b", "lowest"),
+    (r"\b(rock[ -]bottom|bottom(s|ed|ing)? out|most negative)\b", "lowest"),
+    (r"\b((tops?|topped|max(es|ed)?) out|most positive)\b", "highest"),
+    (r"\b(gold,? silver,? (and |& )?bronze|podium|medal(l?ist)?s)\b", "top 3"),
+    (r"\b(winner|best|first|top \w+|champion) and (the )?runner[ -]?up\b", "top 2"),
+    (r"\brunner[ -]?up\b", "second top"),
     (r"\b(some|any|what|that|this|a) (sort|kind|type) of\b|\bsort of\b|\bin order to\b", r"\1"),
-    (r"\bcouple of\b", "couple"),
+    (r"\bfill in the blanks?\b", ""),
+    (r"\b(couple|pair) of\b", "couple"),
     (r"\bx(\d)\b(?= *([.,?]|$))", r"\1 times"),
     (r"\b(column|row)-?wise\b", r"which \1s"),
     (r"^(hi|hey|hello|dear) \w+,", ""),
@@ -37,11 +45,22 @@ _SHORTHAND = (
     (r"(?<=\w)'(d|ll|m|re|ve)\b", ""),
     (r"\b(un)-?(?=bold|highlight|underlin|shad|mark|colou?r)", "not "),
 )
-_TOKEN = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+|[^\W\d_]+|(?<=\S)'s\b|\S|\n")
+_TOKEN = re.compile(
+    r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|(?<!\w)\.[0-9]+"
+    r"|[^\W\d_]+|(?<=\S)'s\b|\S|\n"
+)
 _QUOTED = re.compile(r"""\"[^"\n]+"|(?<!\w)'[^'\n]+'(?!\w)""")
-_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ied", "y"), ("d", ""), ("ed", ""), ("ing", ""), ("ing", "e"), ("ly", ""))  # fmt: skip
-# Rarer entries of the dictionary are as likely to be typos: `colum`, `hight`.
+# An inflection, and what its stem ends in instead.
+_ENDINGS = (
+    *((end, "") for end in ("s", "es", "d", "ed", "ing", "ly")),
+    ("ies", "y"),
+    ("ied", "y"),
+    ("ing", "e"),
+)
+# Rarer short entries of the dictionary are as likely to be typos: `colum`, `hight`.
 _LEAST_USES = 100
+_MAX_WORD_LETTERS = 20
+_JARGON = ("bolded", "bolding", "boldfaced", "coloured", "colours", "neighbours", "neighbouring")
 
 
 @dataclass(frozen=True)
@@ -53,14 +72,20 @@ class Token:
     spaced: bool
     joined: bool
     quoted: bool
+    starts_sentence: bool
 
     @property
     def is_number(self) -> bool:
-        return self.text[-1].isdecimal()
+        return self.text[-1] in string.digits
 
     @property
     def is_word(self) -> bool:
         return self.text[0].isalpha()
+
+    @property
+    def is_written_as_name(self) -> bool:
+        is_capitalised = self.typed != self.typed.lower() and not self.starts_sentence and self.typed != "I"
+        return self.quoted or is_capitalised
 
 
 def tokenize(text: str) -> list[Token]:
@@ -69,13 +94,23 @@ def tokenize(text: str) -> list[Token]:
     for pattern, spelled_out in _SHORTHAND:
         text = re.sub(pattern, spelled_out, text, flags=re.IGNORECASE)
     quoted = {position for match in _QUOTED.finditer(text) for position in range(*match.span())}
-    tokens = []
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
         start, typed = match.start(), match[0]
         before = text[max(0, start - 2) : start]
         joined = typed[0].isalnum() and re.search(r"[^\W_][-_@]?\Z", before) is not None
-        tokens.append(Token(typed, typed.casefold(), not before[-1:].strip(), joined, start in quoted))
+        opens = not tokens or tokens[-1].text in ".?!:\n"
+        tokens.append(Token(typed, typed.casefold(), not before[-1:].strip(), joined, start in quoted, opens))
     return tokens
+
+
+def as_typed(tokens: Sequence[Token]) -> str:
+    return "".join(" " * token.spaced + token.typed for token in tokens).strip()
+
+
+@lru_cache(maxsize=4096)
+def word_set(label: str) -> frozenset[str]:
+    return frozenset(token.text for token in tokenize(label))
 
 
 @cache
@@ -84,7 +119,9 @@ def _dictionary() -> SpellChecker:
 
 
 def is_english(word: str) -> bool:
-    return word in CONCEPTS or (len(word) > 2 and _dictionary()[word] >= _LEAST_USES)
+    return word in CONCEPTS or (
+        len(word) > 2 and _dictionary()[word] >= (_LEAST_USES if len(word) < 8 else 1)
+    )
 
 
 @lru_cache(maxsize=8192)
@@ -94,23 +131,32 @@ def concept_of(word: str) -> str | None:
         return None
     stems = [word] + [word.removesuffix(end) + back for end, back in _ENDINGS if word.endswith(end)]
     stems += [stem[:-1] for stem in stems[1:] if stem[-2:-1] == stem[-1:]]
-    return next((CONCEPTS[stem] for stem in stems if stem in CONCEPTS and (stem == word or len(stem) > 2)), None)
+    return next(
+        (CONCEPTS[stem] for stem in stems if stem in CONCEPTS and (stem == word or len(stem) > 2)), None
+    )
 
 
 @cache
 def _spellings() -> list[str]:
     """Every form that a typo may have been meant as, the commonest first."""
-    forms = {stem + end for word in CONCEPTS for stem in (word, word.removesuffix("e")) for end in ("s", "ed", "ing")}
-    known = {form for form in forms if concept_of(form) and form in _dictionary()} | set(CONCEPTS)
+    forms = {
+        stem + end
+        for word in CONCEPTS
+        for stem in (word, word.removesuffix("e"))
+        for end in ("s", "ed", "ing")
+    }
+    known = {form for form in forms if concept_of(form) and form in _dictionary()} | {*CONCEPTS, *_JARGON}
     return sorted(known, key=lambda word: (-_dictionary()[word], word))
 
 
 @lru_cache(maxsize=8192)
-def misspelled_concept(word: str) -> str | None:
-    """The concept that a word which is not English was most likely meant as."""
-    if len(word) < 3 or is_english(word):
-        return None
-    near = process.extract(word, _spellings(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 5), limit=None)
+def meaning_of(word: str) -> str | None:
+    """The word's concept, or if it is not English, that of the word which was most likely meant."""
+    if concept_of(word) or not 2 < len(word) <= _MAX_WORD_LETTERS or is_english(word):
+        return concept_of(word)
+    near = process.extract(
+        word, _spellings(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 5), limit=None
+    )
     # A short word with one letter changed is as likely a name: `wer`, `fid`, `mnli`.
     slips = [
         (distance, not _only_slipped(word, meant), (concept_of(meant) or "").islower(), rank, meant)
@@ -128,4 +174,4 @@ def _only_slipped(word: str, meant: str) -> bool:
 
 
 def is_misspelled_english(word: str) -> bool:
-    return len(word) > 5 and any(map(is_english, _dictionary().edit_distance_1(word)))
+    return 5 < len(word) <= _MAX_WORD_LETTERS and any(map(is_english, _dictionary().edit_distance_1(word)))

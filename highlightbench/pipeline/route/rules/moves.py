@@ -1,0 +1,137 @@
+"""Places in the grid, and steps across it."""
+
+from collections.abc import Container
+from decimal import Decimal
+
+from ....table.values import plain_number
+from ..cues import Cues
+from .scanner import Rewrites, Scanner
+
+_WAY = "(?:up|down|left|right|above|below)"
+_DIRECTIONS = {"above": "up", "below": "down"}
+_STRIDE = "(?:ROWS?|COLUMNS?|CELLS?|STEP|VALUES?|level|times)"
+_ENDS = {"last": -1, "final": -1, "bottommost": -1, "rightmost": -1, "topmost": 1, "leftmost": 1}
+_ALL_SIDES = "(?:ALL|4|both|either) (?:4 )?(?:side|direction|way)"
+
+_TAKES_UP = (
+    "look|SUM|show|pull|bring|come|end|make|COUNT|turn|give|round|pick|set|call|stack|REALLY|hold|MARKED"
+)
+_TAKES_DOWN = "write|note|put|EXCEED|run|round|look|read|<X>"
+_IDIOMS: Rewrites = (
+    (f"({_TAKES_UP}|(?:author|they|ANY) <X>)(?: it| them| those| these| ALL| that)? up", r"\1"),
+    (f"({_TAKES_DOWN})(?: it| them)? down(?! (?:by|one|<K>|from))", r"\1"),
+    (
+        "(?<!left )right(?= (?:above|below|under|over|up from|down from|on top|next|after|before|now|away))",
+        "DIRECTLY",
+    ),
+    ("on top of|(?<=DIRECTLY )over(?! to)|MORE up|(?<=sit )over", "up"),
+    ("(VALUE|CELL|BE) over(?= @mark)", r"\1 up"),
+    ("LESS down|(?<=DIRECTLY )under", "down"),
+    ("((?:one|<K>) (?:ROWS?|CELLS?|STEP)) MORE", r"\1 up"),  # two rows higher
+    ("((?:one|<K>) (?:ROWS?|CELLS?|STEP)) LESS", r"\1 down"),
+    ("under(?= (?:it|that|this|@mark|(?:only |one |single )?<THING>|<R>|[.?,]))", "down"),
+    ("(?:above|below)(?= (?:<C> )?HEADER)", ""),
+    ("next ROW(?! (?:up|down|above|below))|follow ROW|ROW after", "ROW down"),
+    ("(?:previous|precede|prior) ROW|ROW before", "ROW up"),
+    (
+        "next (?:COLUMN|CELL(?= over))(?: over)?(?! (?:to|on|left|right))|follow COLUMN|COLUMNS? after",
+        "COLUMN right",
+    ),
+    ("(?:previous|precede|prior) COLUMN|COLUMNS? before", "COLUMN left"),
+    ("(?:from )?(?:top to bottom|left to right|top down)", ""),
+)
+_ONWARD = "(?: (?:further|over|DIRECTLY|to|its|on|at|GO|away|along|toward|across|back))*"
+_MOVES = (
+    f"(?P<way>{_WAY}) (?:by )?(?P<steps><K>) {_STRIDE}(?!{_ONWARD} {_WAY})",
+    f"(?:NTH:)?(?P<steps><K>) {_STRIDE}{_ONWARD} (?P<way>{_WAY})",
+    f"(?P<way>{_WAY}) by (?P<steps><K>)",
+    f"(?<!from )(?<!at )(?<!of )(?<!VALUE )(?P<steps>[1-9]){_ONWARD} (?P<way>{_WAY})",
+    "(?P<way>up|down|left|right) (?P<steps>[1-9])",
+    f"(?P<way>{_WAY})(?P<steps>)",
+)
+
+
+def read_positions(scanner: Scanner, cues: Cues) -> None:
+    """`The last row`, `column 3`."""
+    # Of a column, `the top method` is the best one.
+    ends = _ENDS if scanner.has("<C>") else _ENDS | {"top": 1, "bottom": -1}
+    for noun in ("ROW", "COLUMN"):
+        line = f"(?:data )?{noun}(?! (?:to |its |on )*{_WAY})"
+        places = [
+            -int(m[1]) for m in scanner.take(rf"NTH:(\d+) (?:to |from )?last {line}", leaving="@position")
+        ]
+        places += [int(m[1]) for m in scanner.take(rf"NTH:(\d+) {line}", leaving="@position")]
+        places += [ends[m[1]] for m in scanner.take(f"({'|'.join(ends)}) {line}", leaving="@position")]
+        if not scanner.has(f"top|bottom|<EXTREME>|{_WAY}"):
+            places += [int(m[1]) for m in scanner.take(f"{noun} (?:VALUE )?(<K>)", leaving="@position")]
+        cues.positions += [(noun.lower(), place) for place in places]
+
+
+def tell_steps_from_thresholds(scanner: Scanner, cues: Cues, numbers: Container[Decimal]) -> None:
+    """`The cell below 40.2` is a step from there, and `the cells below 40.2` are those that hold less."""
+    is_of_many = scanner.has("ROWS?|who|VALUES|CELLS|ANY|ALL|ones|COUNT|many|<R>|SUM|MEAN")
+    for match in scanner.find("(above|below|under|over)(?: VALUE)? (<N>)"):
+        before = Scanner(match.string[: match.start()].split()[-6:])
+        is_close = before.has(
+            rf"(?:DIRECTLY|right|STEP|AROUND|(?:one|<K>) {_STRIDE}|(?<!which )one|<K>|CELL|sit|lie) \."
+        )
+        is_of_one = before.has(r"VALUE|CELL|what BE|what come|BE \.") or not scanner.has("<C>|@mark")
+        is_step = is_close or (is_of_one and not is_of_many and plain_number(match[2]) in numbers)
+        is_step = is_step or ("value" in cues.signs and not scanner.has("SUM|MEAN"))
+        if is_step and "who" not in cues.signs:
+            scanner.replace(match, "up" if match[1] in ("above", "over") else "down", "from", match[2])
+
+
+def read_moves(scanner: Scanner, cues: Cues) -> None:
+    _unify_wording(scanner)
+    ways = {_DIRECTIONS.get(match[0], match[0]) for match in scanner.find(_WAY)}
+    is_opposed = len(ways) > 2 or ways in ({"up", "down"}, {"left", "right"})
+    if is_opposed or (not ways and scanner.has("AROUND|next to", _ALL_SIDES)):
+        scanner.take(f"(?:ALL )?4|one STEP|1 {_STRIDE}|{_WAY}|AROUND|{_ALL_SIDES}")
+        cues.signs.add("around")
+        return
+    if not scanner.has("<N>|@mark") and (
+        scanner.has("@missing") or not scanner.has("<R>|@position|<EXTREME>")
+    ):
+        # With nothing to start from, these are parts of verbs: `chase up`.
+        scanner.take("up|down")
+    scanner.take("twice", leaving="2 STEP")
+    for match in scanner.take(*_MOVES, leaving="@move"):
+        way = _DIRECTIONS.get(match["way"], match["way"])
+        if way not in dict(cues.moves):
+            cues.moves.append((way, int(match["steps"] or 1)))
+    if cues.moves:
+        scanner.take("AROUND|COUNT|next")
+    if len(cues.moves) == 1 and (apart := scanner.take(f"(<K>) {_STRIDE}")):
+        cues.moves = [(cues.moves[0][0], int(apart[0][1]))]
+
+
+def _unify_wording(scanner: Scanner) -> None:
+    scanner.rewrite(_IDIOMS)
+    if scanner.has("SUM|MEAN"):
+        scanner.take("up(?= (?:[.?,]|for|in|and|to|together|<C>))")
+    if not scanner.has(_WAY):
+        after, before = ("down", "up") if scanner.has("(?:same|its) COLUMN") else ("right", "left")
+        what = "(?:come|DIRECTLY|<THING>|STEP|what BE|what)"
+        scanner.take(f"{what} (?:after|follow)", leaving=f"STEP {after}")
+        scanner.take(f"{what} (?:before|precede)", leaving=f"STEP {before}")
+    _tell_right_from_correct(scanner)
+    if scanner.has("left") and scanner.has("right"):
+        scanner.take("top|bottom", leaving="up down")
+
+
+def _tell_right_from_correct(scanner: Scanner) -> None:
+    if scanner.has("left|up|down|above|below") and not scanner.has(r", right \?"):
+        return
+    if not scanner.has("@mark|<N>"):
+        scanner.take("(?<!to )(?<!on )(?<!its )right(?= [.?])", leaving="CHECK")
+    spatial = f"to|on|at|its|'s|DIRECTLY|GO|one|<N>|{_STRIDE}|AROUND|@mark ,"
+    scanner.rewrite(
+        (
+            (f"({spatial}) right(?! (?:one|CELL|VALUE|ROW))", r"\1 RIGHT"),
+            ("right(?= (?:of|from|AROUND|hand|side|by|<K>|one (?:STEP|CELL|COLUMN|from)))", "RIGHT"),
+            (", right(?= [.?])", "CHECK"),
+            ("right", "REALLY"),
+            ("RIGHT", "right"),
+        )
+    )

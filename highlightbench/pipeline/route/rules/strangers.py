@@ -1,0 +1,111 @@
+"""The words that no rule understood. Small talk costs nothing; an absent label costs the answer."""
+
+from ....table import Docgraph
+from ..cues import FATAL, NOTABLE, SERIOUS, SLIGHT, Cues
+from ..interpretation import Interpretation, Stranger
+from ..lexicon import VARIANTS
+from .scanner import Scanner
+
+_MINE = "(?:my|our|your|this|his|her|their)"
+_I_AM = "<START>(?:i|im|we)(?: BE| DO| want to| need to| will| would like to)?"
+_IDLE = "[a-z']+|<X>|TABLE|BE|DO|DIRECTLY|REALLY|GO|ALL|ANY"
+_IDLE_OF_ONESELF = f"{_IDLE}|UNSUPPORTED|VALUES|CHECK|COMPARE|SUM"
+_TELLING = (
+    "up|down|left|right|above|below|many|much|top|bottom|most|least|null|last|gap|where|who|[a-z]+scending"
+)
+
+
+def drop_small_talk(scanner: Scanner, interpretation: Interpretation) -> None:
+    """Clauses that name nothing in the table and no operation: `I am writing my thesis`."""
+    scanner.take(
+        "(my|our) (?:<X> )?UNSUPPORTED",
+        f"({_I_AM})(?: <X>)?(?: UNSUPPORTED| COMPARE)+(?= (?:<W> )*[.;] <W>)",
+        leaving=r"\1",
+    )
+    strangers = enumerate(interpretation.strangers)
+    names = [f"X{number}" for number, stranger in strangers if stranger.kind in ("name", "metric")]
+    for match in scanner.find("<START>((?:[^ .?;:,]+ )+)([.?;:,])"):
+        clause = Scanner(match[1].split())
+        asks = clause.has("what|which|how|why|need|want|give|tell|show")
+        is_of_oneself = clause.has("i|im|my|we|our|me") and not asks
+        is_long = len(match[1].split()) > 3
+        if clause.has("<X>|UNSUPPORTED") and (is_of_oneself or is_long) and not clause.has(_TELLING, *names):
+            clause.take(_IDLE_OF_ONESELF if is_of_oneself and match[2] != "?" else _IDLE)
+            if not clause.has("<W>"):
+                scanner.replace(match, match[2])
+
+
+def note_absent_column(scanner: Scanner, cues: Cues) -> None:
+    """An everyday word that stands as a column's name, where the table has none: `in the average column`."""
+    name = "(?:MEAN|SUM|DIFFERENCE|COUNT|RANK|VALUE|STEP|GO|TABLE|return|time|gap|weight|rate|level)"
+    is_named = scanner.has(
+        f"(?:in|of|under|for|on|from|and) (?:{name} COLUMN(?! <C>)|COLUMN {name}(?! (?:of|<N>)))"
+    )
+    if is_named and not scanner.has("<C>"):
+        cues.doubts.append((SERIOUS, "it names a column that the table does not have"))
+
+
+def weigh_leftovers(scanner: Scanner, cues: Cues, interpretation: Interpretation, graph: Docgraph) -> None:
+    if scanner.has("UNSUPPORTED"):
+        cues.doubts.append((FATAL, "it asks for an operation or a markup that I do not have"))
+    is_denied = scanner.has("not (?:BE |DO )?@order") and not cues.signs & {"yes_no", "verify"}
+    if is_denied or scanner.has(r"NTH:(?!1 )\d+|IGNORE|COLOR|ARROW|nearest"):
+        cues.doubts.append((SERIOUS, "it has a condition that I do not understand"))
+    in_part = [
+        f"C{number}"
+        for number, entity in enumerate(interpretation.columns)
+        if entity.levels_named < len(graph.column_levels[entity.indices[0]])
+    ]
+    in_part += [f"R{number}" for number, entity in enumerate(interpretation.rows) if not entity.levels_named]
+    for match in scanner.find(r"X(\d+)"):
+        stranger = interpretation.strangers[int(match[1])]
+        reason = f"{stranger.typed!r} is no row or column of the table, and no word that I know"
+        cues.doubts.append((_cost(scanner, match[0], stranger, in_part), reason))
+
+
+def _cost(scanner: Scanner, word: str, stranger: Stranger, in_part: list[str]) -> float:
+    """How likely an unknown word is a label or an operation. `in_part` are labels not named in full."""
+    has_column, has_row = scanner.has("<C>"), scanner.has("<R>")
+    is_called = scanner.has(
+        f"(?:in|under|for|and|or|by|of|DO|at|RANK) (?:ROW|COLUMN|GROUP) {word}",
+        f"<C> COLUMN under {word}|ROW LABEL {word}",
+        f"(?:in|under|for|and|or|of) {word} (?:ROW|COLUMN|GROUP)(?! <RC>)",
+    )
+    is_modifier = stranger.kind == "english" and stranger.typed.lower().endswith(("ly", "ing", "ed"))
+    is_variant = stranger.typed.lower() in VARIANTS and scanner.has(f"<R> {word}|{word} <R>")
+    if is_variant or (is_called and not is_modifier):
+        return SERIOUS
+    # It may stand for the rest of such a label: `Hopper reward`, `BERT large`.
+    completes = scanner.has(
+        *(f"(?<!which )(?<!what ){word} {label}" for label in in_part),
+        *(f"{label} {word}(?! (?:<R>|@mark|VALUES?) )" for label in in_part),
+    )
+    if stranger.kind == "name" or (stranger.kind != "metric" and completes and not is_modifier):
+        return SERIOUS
+    if scanner.has(f"{_MINE} (?:<X> )?{word}", f"(?:which|what|ALL|ANY|@top|@count) {word}"):
+        return SLIGHT if has_column or stranger.kind == "english" else SERIOUS
+    if stranger.kind == "metric":
+        # Beside a column that is named in full, it may only say what that column measures.
+        is_another = scanner.has(f"{word} (?:COLUMN|and|or)|(?:and|or) {word}")
+        is_gloss = has_column and not is_another and not any(label[0] == "C" for label in in_part)
+        return NOTABLE if is_gloss else SERIOUS
+    if scanner.has(f"(?:what BE|calculate|compute|take) {word} (?:of|between|for|across)"):
+        return SERIOUS
+    is_label = scanner.has(f"{word} (?:ROWS?|COLUMNS?|GROUP)") or (
+        not is_modifier and _stands_as_label(scanner, word)
+    )
+    is_beside = scanner.has(f"{word} <RC>|<RC> {word}") and not is_modifier
+    if stranger.kind == "other":
+        return SERIOUS if is_label or is_beside or not has_column else NOTABLE
+    if is_label:
+        return NOTABLE if has_column and has_row else SERIOUS
+    return NOTABLE if is_beside else SLIGHT
+
+
+def _stands_as_label(scanner: Scanner, word: str) -> bool:
+    return scanner.has(
+        f"(?:in|on|for|of|under|by|between|than|among|within|across|@order) (?:<X> )?{word}",
+        f"{word} (?:'s|VALUES?|(?:of|for) <R>)|<RC> (?:and|or) {word}|{word} (?:and|or) <RC>",
+        f"(?<!which )(?<!what )(?:ROW|COLUMN|GROUP|called) {word}(?= (?:[.?,]|and|in|for|BE|DO))",
+        f"(?:BE|DO) {word} (?:get|got|VALUE|DO|<C>|@mark|@missing)",
+    )

@@ -1,0 +1,183 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import highlightbench as hb
+from highlightbench.pipeline.route import parse_prompt
+from highlightbench.pipeline.route.lexicon import CONCEPTS
+from highlightbench.pipeline.solve import Solver
+from highlightbench.subtasks import SUBTASKS
+from highlightbench.table import Cell, Docgraph, Plan
+
+
+def written_questions():
+    """One case for each answer in questions.txt, with all its wordings."""
+    cases = []
+    for line in Path(__file__).with_name("questions.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            table = line.strip("[]")
+        elif line.startswith(" "):
+            cases[-1][2].append(line.strip())
+        elif not line.startswith("#"):
+            cases.append((table, json.loads(line), []))
+    return [pytest.param(*case, id=case[2][0]) for case in cases]
+
+
+def is_right(answer, gold):
+    if gold is None or answer is None:
+        return answer is gold
+    return hb.judge(json.dumps(answer), json.dumps(gold)).correct
+
+
+@pytest.mark.parametrize(("table", "gold", "wordings"), written_questions())
+def test_every_wording_gets_the_answer(tables, table, gold, wordings):
+    solver = Solver(tables[table])
+    results = {question: solver.ask(question) for question in wordings}
+    wrong = {
+        question: r.answer or r.reason for question, r in results.items() if not is_right(r.answer, gold)
+    }
+    assert not wrong
+    assert all((result.answer is None) == bool(result.reason) for result in results.values())
+
+
+@pytest.mark.parametrize("casual", [False, True], ids=["whole prompt", "lower case, unquoted, no keys"])
+def test_the_validation_split_is_routed_right(casual):
+    rows = hb.load_dataset("synthetic", split="validation").remove_columns("image")
+    solvers = {graph: Solver(Docgraph.from_json(graph)) for graph in set(rows["docgraph"])}
+    wrong = []
+    for row in rows:
+        question = row["question"].splitlines()[0].lower().replace('"', "") if casual else row["question"]
+        if not is_right(solvers[row["docgraph"]].ask(question).answer, json.loads(row["answer"])):
+            wrong.append(question)
+    assert not wrong
+
+
+@pytest.mark.parametrize(
+    ("question", "subtask"),
+    [
+        ("Who did best on COCO AP?", "best_selection"),
+        ("anything under 40?", "value_filtering"),
+        ("the shaded ones", "marked_value_listing"),
+        ("highest latency", "extremum_reasoning"),
+        ("where's the biggest bold number", "argmax_reasoning"),
+        ("is detr's latency underlined", "underline_presence"),
+        ("detr vs ours, latency", "pairwise_comparison"),
+    ],
+)
+def test_without_a_template_the_answer_has_the_subtasks_keys(tables, question, subtask):
+    result = hb.ask(tables["detection"], question)
+    assert (result.trace["route"], list(result.answer)) == (subtask, list(SUBTASKS[subtask].keys))
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ('highest latency\nReply with JSON only: {"value": <number>}', {"value": "62"}),
+        ('highest latency, as {"Method": ..., "best_score": ...}', {"Method": "DETR", "best_score": "62"}),
+        ("How many rows have a bold value? Answer as {'n': 0}", {"n": 4}),
+        ('is detr latency bold {"answer": bool}', {"answer": False}),
+        ('below 42.0 in coco ap\n{"value": <number>}', {"value": "43.6"}),
+        ('below 36 in coco ap\n{"rows": [...]}', {"rows": ["YOLOv5-s"]}),
+        ('detr latency\n{"author": ..., "year": ...}', None),
+    ],
+)
+def test_a_template_gives_its_keys(tables, question, answer):
+    assert hb.ask(tables["detection"], question).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        ("latency of CenterNet", "'CenterNet'"),
+        ("DETR's AP", "'COCO / AP', 'VOC / AP'"),
+        ("median latency", "an operation"),
+        ("what is left of the bold cell", "found 5"),
+        ("which columns have no bold", "those that have none"),
+        ("the highest value in each column", "one at a time"),
+        ("who has coco ap over 40 and latency under 50", "several columns|each of its columns"),
+    ],
+)
+def test_a_refusal_names_its_cause(tables, question, cause):
+    result = hb.ask(tables["detection"], question)
+    assert result.answer is None
+    assert any(part in result.reason for part in cause.split("|"))
+
+
+def test_a_level_that_was_misread_once_still_matches(tables):
+    graph = tables["detection"]
+    slips = {(0, 3): "V0C", (1, 4): "APS0", (3, 0): "RetlnaNct"}
+    cells = tuple(replace(cell, text=slips.get((cell.row, cell.column), cell.text)) for cell in graph.cells)
+    assert hb.ask(replace(graph, cells=cells), "RetinaNet VOC / AP50").answer == {"value": "78.8"}
+
+
+def test_signs_tell_labels_apart():
+    texts = [["", "ANLS", "△ANLS"], ["Ours", "1", "2"], ["Ours+", "3", "4"], ["Ours−", "5", "6"]]
+    cells = tuple(Cell(r, c, text=text) for r, row in enumerate(texts) for c, text in enumerate(row))
+    solver = Solver(Docgraph((90, 90), 1, 1, cells))
+    answers = [
+        solver.ask(f"{row[0]} {column}").answer["value"] for row in texts[1:] for column in texts[0][1:]
+    ]
+    assert answers == list("123456")
+
+
+def test_the_gate_sends_only_unsettled_questions_to_stage_two(tables):
+    clear = hb.ask(tables["detection"], "highest latency")
+    unsettled = hb.ask(tables["detection"], "what's under the red number")
+    assert (clear.trace["stage"], unsettled.trace["stage"]) == (1, 2)
+    assert unsettled.trace["slots"]["marks"] == [{"op": "filter", "test": "color", "argument": "red"}]
+
+
+def test_an_assumption_is_told(tables):
+    result = hb.ask(tables["tricky"], "who has the best error rate")
+    assert "lower is taken to be better" in result.caveats[0]
+
+
+def test_remarks_on_conventions_are_no_part_of_the_question():
+    prompt = parse_prompt(
+        'Who wins?\nAn arrow says which way is better. Join levels with " / ". The first 2 columns hold row'
+        ' labels. Lower is better.\nReply with JSON only: {"row": <label>}'
+    )
+    assert (prompt.question.split(), prompt.keys) == (["Who", "wins?", "Lower", "is", "better."], ("row",))
+    assert prompt.label_columns == 2
+
+
+@pytest.mark.parametrize("question", [None, "why " * 1001])
+def test_what_is_no_question_is_refused(tables, question):
+    with pytest.raises(hb.InputError):
+        hb.ask(tables["detection"], question)
+
+
+OF_THE_TABLES = [
+    "DETR",
+    "ours",
+    "coco",
+    "ap",
+    "latency",
+    "Mean",
+    "top-1",
+    "supervised",
+    "44.8",
+    "0",
+    "3",
+    "25M",
+]
+WORDS = st.sampled_from(sorted(CONCEPTS)) | st.sampled_from([*OF_THE_TABLES, *'?.,()"-<>=↑\n{}'])
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.lists(WORDS, max_size=12).map(" ".join) | st.text(max_size=40),
+    st.sampled_from(["detection", "tricky"]),
+)
+def test_any_text_gets_a_plan_that_reruns_or_a_reason(tables, question, table):
+    result = hb.ask(tables[table], question)
+    trace = json.loads(json.dumps(result.trace))
+    if result.answer is None:
+        assert result.reason
+    else:
+        assert list(Plan.from_dict(trace["plan"]).answer) == list(result.answer)
+        assert len(trace["steps"]) == len(trace["plan"]["steps"])
