@@ -106,7 +106,7 @@ _HEADINGS_AS_ANSWERS: Rewrites = (
     ("(?:<START>|(?<=and )|(?<=please )|(?<=you ))LABEL(?! (?:of|in|for|with|BE|@mark|<R>|that) )", "list"),
     (  # just the column names, please
         f"(?:DIRECTLY|only|give|me|need|want|their|its|by) (?:(ROW|COLUMN) )?{_HEADING}"
-        "(?= (?:please |only )?[.?,)])",
+        "(?= (?:please|only|where|[.?,)]))",
         r"which \1",
     ),
     (  # headers that have a purple cell
