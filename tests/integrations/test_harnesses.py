@@ -1,0 +1,201 @@
+import base64
+import json
+import math
+import subprocess
+from http.server import BaseHTTPRequestHandler
+from io import BytesIO
+from statistics import fmean
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+import highlightbench as hb
+from highlightbench.cli import main
+from highlightbench.integrations import lmms_hooks
+
+ROWS = 42
+# Each is a way to lose a right answer, or to gain a wrong one, between a server and the scorer.
+SHAPES = [
+    "GOLD",
+    "First the column.\n\nThen:\n\n```json\nGOLD\n```",
+    '<think>{"value": 0}</think>GOLD',
+    "<think>GOLD",
+    "GOLD</think>on second thoughts, no",
+    "<analysis>GOLD</analysis>",
+    '{"present": false, "value": 1, "row": "x"}',
+    "N/A",
+    "",
+    "007\u2028GOLD",
+    "None",
+]
+
+
+def rows_and_outputs(config, split, count=ROWS):
+    rows = hb.load_dataset(config, split).select(range(count)).to_list()
+    return rows, [SHAPES[n % len(SHAPES)].replace("GOLD", row["answer"]) for n, row in enumerate(rows)]
+
+
+def pixels(file):
+    return Image.open(BytesIO(file)).convert("RGB").tobytes()
+
+
+def scripted_endpoint(rows, outputs):
+    """Gives a row's output only for its own question, word for word, and its own pixels."""
+    script = {
+        (row["question"], pixels(row["image"]["bytes"])): text
+        for row, text in zip(rows, outputs, strict=True)
+    }
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            [message] = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
+            image, text = message["content"]
+            output = script[text["text"], pixels(base64.b64decode(image["image_url"]["url"].split(",")[1]))]
+            choice = {
+                "index": 0,
+                "finish_reason": "stop",
+                "message": {"role": "assistant", "content": output},
+            }
+            reply = {"id": "0", "object": "chat.completion", "created": 0, "model": "m", "choices": [choice]}
+            reply["usage"] = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+        def log_message(self, *_):
+            pass
+
+    return Handler
+
+
+def export(capsys, *arguments):
+    assert main(["export", *map(str, arguments), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def without_n(scores):
+    return {name: value for name, value in scores.items() if name != "n"}
+
+
+def test_lmms_eval_gives_our_scores(peer, serving, fresh_environment, tmp_path, capsys):
+    command = [peer("lmms-eval"), "eval", "--model", "openai", "--output_path", "out", "--log_samples"]
+    expected, all_rows, all_outputs = {}, [], []
+    for config, split in (("synthetic", "validation"), ("counterfactual", "test")):
+        data = ["--config", config, "--split", split, "--limit", ROWS]
+        name = export(capsys, "lmms-eval", *data, "--out", tmp_path / "task")["name"]
+        rows, outputs = rows_and_outputs(config, split)
+        expected[name] = without_n(hb.score(outputs, rows)) | {"failed_request_rate": 0}
+        all_rows, all_outputs = all_rows + rows, all_outputs + outputs
+    command += [
+        "--include_path",
+        (tmp_path / "task").rename(tmp_path / "moved"),
+        "--tasks",
+        ",".join(expected),
+    ]
+    with serving(scripted_endpoint(all_rows, all_outputs)) as address:
+        command += ["--model_args", f"model=m,base_url={address}/v1,api_key=none,timeout=300"]
+        subprocess.run(command, cwd=tmp_path, env=fresh_environment, check=True, timeout=900)
+    [file] = (tmp_path / "out").rglob("*results.json")
+    results = json.loads(file.read_text())["results"]
+    for name, scores in expected.items():
+        assert 0 < scores["exact_match"] < 1
+        assert {key: results[name][f"{key},none"] for key in scores} == pytest.approx(scores)
+
+
+def test_inspect_finds_the_task_and_gives_our_scores(peer, serving, fresh_environment, tmp_path):
+    command = [peer("inspect"), "eval", "highlightbench/highlightbench", "-T", "split=validation"]
+    command += [
+        "--limit",
+        str(ROWS),
+        "--epochs",
+        "2",
+        "--log-format",
+        "json",
+        "--no-log-images",
+        "--max-retries",
+        "0",
+    ]
+    rows, outputs = rows_and_outputs("synthetic", "validation")
+    with serving(scripted_endpoint(rows, outputs)) as address:
+        command += [
+            "--model",
+            "openai-api/local/m",
+            "--model-base-url",
+            f"{address}/v1",
+            "--display",
+            "plain",
+        ]
+        environment = fresh_environment | {"LOCAL_API_KEY": "none", "XDG_DATA_HOME": str(tmp_path)}
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=900)
+    [file] = (tmp_path / "logs").glob("2*.json")
+    [result] = json.loads(file.read_text())["results"]["scores"]
+    scores = {name: metric["value"] for name, metric in result["metrics"].items()}
+    assert scores == pytest.approx(hb.score(outputs * 2, rows * 2))
+
+
+@pytest.mark.parametrize(("config", "split"), [("synthetic", "validation"), ("counterfactual", "test")])
+def test_the_lmms_eval_hooks_add_up_to_our_scores(config, split):
+    rows, outputs = rows_and_outputs(config, split, 210)
+
+    def totals(outputs):
+        parts = [lmms_hooks.process_results(row, [text]) for row, text in zip(rows, outputs, strict=True)]
+        return {
+            name: getattr(lmms_hooks, lmms_hooks.aggregation_of(name) or "", fmean)(
+                [part[name] for part in parts if name in part]
+            )
+            for name in lmms_hooks.metric_names(rows)
+        }
+
+    assert totals(outputs) == pytest.approx(without_n(hb.score(outputs, rows)) | {"failed_request_rate": 0})
+    failed = totals(["[LMMS_EVAL_REQUEST_FAILED after 5 retries] 500", *outputs[1:]])
+    assert math.isnan(failed["exact_match"]) and math.isnan(failed["ci_low"])
+    assert failed["failed_request_rate"] == 1 / 210
+
+
+def vlmevalkit_images(table):
+    """A short value is the index of the row that holds the image."""
+    files = dict(zip(map(str, table["index"]), map(str, table["image"]), strict=True))
+    return [base64.b64decode(file if len(file) > 64 else files[file]) for file in files.values()]
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "json"])
+def test_a_vlmevalkit_table_holds_the_rows_and_its_output_is_scored(suffix, tmp_path, capsys):
+    data = ["--split", "validation", "--limit", str(ROWS)]
+    [file] = export(capsys, "vlmevalkit", *data, "--out", tmp_path)["files"]
+    rows, outputs = rows_and_outputs("synthetic", "validation")
+    table = pd.read_csv(file, sep="\t")
+    assert list(table["question"]) == [row["question"] for row in rows]
+    assert list(map(pixels, vlmevalkit_images(table))) == [pixels(row["image"]["bytes"]) for row in rows]
+    assert table["image_path"].nunique() == len({row["image_id"] for row in rows})
+
+    table = table.drop(columns="image").assign(prediction=outputs)
+    output = tmp_path / f"model.{suffix}"
+    if suffix == "xlsx":
+        table.to_excel(output, index=False)
+    else:
+        table.to_json(output, orient="records")
+    assert main(["score", str(output), *data, "--out", str(tmp_path / "run"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out).items() >= hb.score(outputs, rows).items()
+
+
+def test_a_users_own_set_is_exported_on_white_and_never_over_an_earlier_export(tmp_path, capsys):
+    own = tmp_path / "own"
+    own.mkdir()
+    Image.new("RGBA", (40, 20)).save(own / "clear.png")
+    row = {
+        "file_name": "clear.png",
+        "question": 'A "tab"\there,\r\nand a line?',
+        "answer": '{"value": "N/A"}',
+    }
+    (own / "metadata.jsonl").write_text(json.dumps(row))
+    where = ["--config", str(own), "--out", str(tmp_path / "out")]
+    table = pd.read_csv(export(capsys, "vlmevalkit", *where)["files"][0], sep="\t")
+    assert table["question"][0] == row["question"] and set(pixels(vlmevalkit_images(table)[0])) == {255}
+    stored = pd.read_parquet(export(capsys, "lmms-eval", *where)["files"][0])
+    assert stored["question"][0] == row["question"] and set(pixels(stored["image"][0]["bytes"])) == {255}
+
+    (own / "metadata.jsonl").write_text(json.dumps(row | {"question": "Another?"}))
+    assert main(["export", "lmms-eval", *where]) == 2
+    assert "highlightbench_own_test.yaml" in capsys.readouterr().err
