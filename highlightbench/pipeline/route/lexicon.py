@@ -50,15 +50,18 @@ _CONCEPTS = {
     "TABLE": "table grid sheet spreadsheet image picture screenshot",
     "LARGEST": """
         largest highest biggest greatest maximum max maximal maximize maximise peak argmax longest tallest
-        maxes
+        maxes widest deepest steepest hugest maximized dwarf tower uppermost
     """,
-    "SMALLEST": "smallest lowest minimum min minimal minimize minimise tiniest argmin shortest",
+    "SMALLEST": """
+        smallest lowest minimum min minimal minimize minimise tiniest argmin shortest narrowest slimmest
+        thinnest littlest nadir trough
+    """,
     "BEST": """
         best winner win won wins strongest optimal optimum champion champ sota finest leader lead favorable
         favourable impressive preferable desirable competitive effective successful triumph victor prevail
-        excel dominate
+        excel dominate standout
     """,
-    "WORST": "worst weakest poorest loser",
+    "WORST": "worst weakest poorest loser laggard straggler",
     "BEST SPEED": "fastest quickest speediest",
     "WORST SPEED": "slowest",
     "BETTER SPEED": "faster quicker speedier",
@@ -75,12 +78,12 @@ _CONCEPTS = {
     "EXCEED": "exceed surpass clear break crack",
     "SUM": "sum total add plus summation combine cumulative aggregate tot",
     "MEAN": "mean average avg ave",
-    "COUNT": "count counts tally quantity",
+    "COUNT": "count counts tally quantity headcount occurrences instances",
     "DIFFERENCE": """
         difference diff differ margin delta minus subtract apart distance advantage improvement gain separate
         discrepancy disparity deficit
     """,
-    "COMPARE": "compare comparison versus vs against",
+    "COMPARE": "compare comparison versus vs against duel showdown matchup",
     "RANK": "rank sort order leaderboard arrange",
     "MISSING": """
         missing blank empty dash hyphen unreported absent unavailable omitted omit lack na nan unfilled hole
@@ -89,6 +92,7 @@ _CONCEPTS = {
     """,
     "AROUND": """
         around surround neighbor neighbour neighborhood neighbourhood adjacent border touch adjoin beside nbr
+        hem encircle enclose sandwich abut flanking bordering
     """,
     "STEP": "step place position hop space notch",
     "GO": "go move walk travel jump shift slide head trace scan goes went",
@@ -173,41 +177,41 @@ _PLAIN = """
     already alright also altogether among amongst amount another answer anyhow anyway appear applied apply
     appreciate approximately arithmetic arrive asc ascending ask associated assume attain attention author
     available away back bar based basically because before begin being belong between beyond big bit black
-    boast body boss both bother bottom bottommost bright bring btw budget build calculate call came cannot cap
-    care carefully carry case ceiling center centre certain charge cheers choice choose claim clearly clock
-    clue colleague collect combination combo come compute concern consider contain content context copy corner
-    corresponding counting course cover cross crossing curious current cursor cutoff dark data dead decide
-    decreasing definite deliver denote desc descending detail determine diagonal direction display displayed
-    document doing done double doubt draft drawn drop earn easy edge either else email end enough enter
-    enumerate equal er etc evaluate even everybody everyone exact exactly example excess exhibit exist expect
-    experiment extract eye face fact fail faint fair fall false far fare feature fetch few fewest filter final
-    find fine finger finish fit flank floor focus folks follow following form forth found fraction friend
-    further fyi gap gather gave general get getting gimme give given glance going gonna good got gotta gotten
-    grab great guess guy hand happen hard having held hello help hence hey hi high hint hit hmm hold
-    horizontal however hundredth hurry idea identify idk im include inclusive increasing indicate
-    individual info information inside inspect instance instead integer intend interest interested intersect
-    intersection issue itself ive job json judge keep kind kindly know land last later least leave leftmost
-    lemme let level lie light like limit list lit literal little live ll located log lone look lookup lot low
-    made make manage many mate matter maybe meant meanwhile meet meeting mention merely middle might mind
-    minute moment morning most much multiple must myself narrow near nearest need negative nice nobody normal
-    notable note notebook notice now null numeric numerical numerically obtain obvious occupy occur off offer
-    oh ok okay once one ones only opinion opposite option ordinary original other others otherwise ought our
-    out outcome output outright own page pair pale paper part particular past paste pdf people per percent
-    percentage perform performance performer person photo pick plain please pls plz point positive post
-    precede precise prefer presence present presentation pretty previous prior problem produce professor
-    provide pt pts pull purely purpose put qq qualify query question quick quite rate rather raw re reach read
-    reader receive record refer reference reflect regard register regular relevant remain remaining remind
-    reply report request respect respective respectively respond rest restrict resulting retrieve return
-    review reviewer rightmost rise run said sake same sanity say scorer screen search sec second secure see
-    seem seen select sense set several shall share short shot show shown side signal simple simply since
-    single sit sitting soft sole solely some somebody somewhere sorry specific specify sport spread
-    stack stand standard standout start state stay still stop strict student stuff sub subtle such suggest
-    supervisor supply suppose sure tabulate take taken talk tell tenth term terms thank thanks theirs
-    themselves then therefore thesis thing think though threshold through throughout thus thx tia tie time
-    times today together told tomorrow tonight too top topmost tough toward treat trouble try turn twice
-    ty u uh um unique until upon upto ur use used usual vanilla various ve version vertical very via view
-    visible visual wait wanna want way weight well whereas while whilst wise wish wonder word work write ya
-    yeah yesterday yet yield yo
+    boast body boss both bother bottom bottommost bright bring btw budget build bunch calculate call came
+    cannot cap care carefully carry case ceiling center centre certain charge cheers choice choose claim
+    clearly climb clock clue colleague collect combination combo come compute concern consider contain content
+    context copy corner corresponding counting course cover cross crossing crowd curious current cursor cutoff
+    dark data dead decide decreasing definite deliver denote desc descend descending detail determine diagonal
+    dip direction display displayed document doing done double doubt draft drawn drop earn easy edge either
+    else email end enough enter enumerate equal er etc evaluate even everybody everyone exact exactly example
+    excess exhibit exist expect experiment extract eye face fact fail faint fair fall false far fare feature
+    fetch few fewest filter final find fine finger finish fit flank floor focus folks follow following form
+    forth found fraction frequently friend further fyi gap gather gave general get getting gimme give given
+    glance going gonna good got gotta gotten grab great guess guy hand happen hard having held hello help
+    hence hey hi high hint hit hmm hold horizontal however hundredth hurry idea identify idk im include
+    inclusive increasing indicate individual info information inside inspect instance instead integer intend
+    interest interested intersect intersection issue itself ive job json judge keep kind kindly know land last
+    later least leave leftmost lemme let level lie light like limit list lit literal little live ll located
+    log lone look lookup lot low made make manage many mate matter maybe meant meanwhile meet meeting mention
+    merely middle might mind minute moment morning most much multiple must myself narrow near nearest need
+    negative nice nobody normal notable note notebook notice now null numeric numerical numerically obtain
+    obvious occupy occur off offer often oh ok okay once one ones only opinion opposite option ordinary
+    original other others otherwise ought our out outcome output outright own pack page pair pale paper part
+    particular past paste pdf people per percent percentage perform performance performer person photo pick
+    plain please pls plz point positive post precede precise prefer presence present presentation pretty
+    previous prior problem produce professor provide pt pts pull purely purpose put qq qualify query question
+    quick quite rate rather raw re reach read reader receive record refer reference reflect regard register
+    regular relevant remain remaining remind reply report request respect respective respectively respond rest
+    restrict resulting retrieve return review reviewer rightmost rise rule run said sake same sanity say
+    scorer screen search sec second secure see seem seen select sense set several shall share short shot show
+    shown shy side signal simple simply since single sink sit sitting soft sole solely some somebody somewhere
+    sorry specific specify sport spread stack stand standard start state stay still stop strict student stuff
+    sub subtle such suggest supervisor supply suppose sure tabulate take taken talk tell tenth term terms
+    thank thanks theirs themselves then therefore thesis thing think though threshold through throughout thus
+    thx tia tie time times today together told tomorrow tonight too top topmost tough toward track treat
+    trouble try turn twice ty u uh um unique until upon upto ur use used usual vanilla various ve version
+    vertical very via view visible visual wait wanna want way weight well whereas while whilst wise wish
+    wonder word work write ya yeah yesterday yet yield yo
 """
 
 CONCEPTS: dict[str, str] = (
@@ -292,8 +296,8 @@ LOWER_IS_BETTER = _words("""
     price rank regret rmse runtime ter time wer
 """)
 HIGHER_IS_BETTER = _words("""
-    acc accuracy ap ar auc auprc auroc bleu chrf cider comet dice em f fps hit hits iou las map mcc meteor
-    miou mota mrr ndcg pass pearson pq prec precision profit psnr rec recall return revenue reward rouge score
-    sensitivity spearman specificity speed speedup spice ssim success throughput top uas win wins
+    acc accuracy ap ar auc auprc auroc bleu chrf cider comet dice em f fps hit hits iou kappa las map mcc
+    meteor miou mota mrr ndcg pass pearson pq prec precision profit psnr rec recall return revenue reward
+    rouge score sensitivity spearman specificity speed speedup spice ssim success throughput top uas win wins
 """)
 METRICS = LOWER_IS_BETTER | HIGHER_IS_BETTER

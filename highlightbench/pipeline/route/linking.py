@@ -265,6 +265,8 @@ def _same_word(typed: str, printed: str) -> bool:
         return False
     if long in (short + "s", short + "es", short[:-1] + "ies"):
         return True
+    if is_english(typed) and _stem(typed) == _stem(printed):
+        return not (concept_of(typed) or "").isupper()
     if concept_of(typed) or (
         long == typed and not (is_english(typed) or (len(typed) > 7 and is_misspelled_english(typed)))
     ):
@@ -280,6 +282,11 @@ def _same_word(typed: str, printed: str) -> bool:
         Prefix.similarity(short, long) >= max(6, len(short) - 2) and is_english(short) and is_english(long)
     )
     return is_start or is_cognate or (is_skeleton and is_english(long))
+
+
+def _stem(word: str) -> str:
+    """`Fully tuned` is `Full tuning`."""
+    return re.sub(r"(?<=\w{3})(ing|ed|e|(?<=l)y|ly)$", "", word)
 
 
 def _is_slip(typed: Words, printed: Words) -> bool:

@@ -97,6 +97,6 @@ def _idle(assignment: Assignment, signs: set[str]) -> set[str]:
         idle.add("universal")
     if signs >= {"same_row", "column"} and not is_ordered:
         idle.add("where")
-    if not (is_ordered or signs & {"marks", "number"}) or ("row" in signs and "column" not in signs):
+    if not (is_ordered or signs & {"marks", "number"}) or "column" not in signs:
         idle.add("same_row")
     return idle | ({"who", "same_row"} if assignment.region == "label" else set())

@@ -17,7 +17,8 @@ _SIGNS = {
         f"<START>{_ADJECTIVES}ROWS",
     ),
     "which_column": (
-        f"(?:which|what) (?!BE <C>|<C> COLUMN ){_ADJECTIVES}(?:COLUMNS?|HEADER(?= (?:DO|contain)))",
+        f"(?:which|what) (?!BE <C>|<C> COLUMN ){_ADJECTIVES}"
+        "(?:COLUMNS?(?! (?:HEADER|LABEL) (?:BE )?(?:in |TEXT in )?@mark)|HEADER(?= (?:DO|contain)))",
         f"(?<!across )(?<!over )(?<!in )(?<!of ){_REQUEST} {_ADJECTIVES}COLUMNS",
         "ALL COLUMN (?:that|with|where|which|in which|contain)",
         "<START>(?:ROWS? (?:and|,) )?COLUMNS|(?:LABEL|HEADER) of (?:ALL )?COLUMNS",
@@ -68,7 +69,7 @@ _SAME_ROW = (
     f"@mark (?:CELL |VALUE |one )?(?:'s )?ROW|@mark (?:{_OWNER} )?'s",
     f"<C> (?:VALUE )?(?:of|for) (?:which |what )?(?:{_OWNER} )?(?:with |DO |in )?@mark"
     "(?! (?:CELLS|VALUES|ones|ROWS))",
-    "(?:that|this|it) (?:ROW |one )?(?:get|got|DO|VALUE)",
+    "(?<!VALUES )(?<!CELLS )(?<!ones )(?:that|this|it) (?:ROW |one )?(?:get|got|DO|VALUE)",
     "<C> (?:where|when|(?:GO|come|belong) with)(?= (?:<C> BE )?<N>)",
 )
 _ITS = "(?:VALUE (?:in|on|for|under) )?(?:COLUMN )?<C>"

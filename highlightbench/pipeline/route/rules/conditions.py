@@ -13,7 +13,7 @@ _GIVEN = (
 _SOMETHING = "(?:ANY )?(?:(?:report|record|list|numeric|REALLY|<C>) )*(?:VALUES?|data|ANY)"
 
 _ABOVE = r"(?:MORE|above|over|EXCEED|>|past|beyond|up of|in excess of|tops|top(?= \d+\.\d))"
-_BELOW = "(?:LESS|below|under|sub|<|short of|down of)"
+_BELOW = "(?:LESS|below|under|sub|<|short of|shy of|down of)"
 _NUMBER = "(?P<number><N>)(?: <C>| points)?"
 _THAN = "(?: (?:than|threshold|cutoff|bar|limit|VALUES?|of|<C>|in|on|strict|to))* (?P<number><N>)"
 _NOT = "not (?:(?:GO|get|got|BE|VALUE|be|DO|fall|drop|rise|reach|ANY) )?"
@@ -59,6 +59,8 @@ def read_missing(scanner: Scanner, cues: Cues) -> None:
             f"(?:not|fail to) (?:been |be |BE |get |<R> )?{_GIVEN}",
             "(?<!or )not(?= (?:in|for|under(?! <N>)|on|there) )",  # nothing in
             "(?:not DO|not|without)(?= <C> )",
+            "(?<=DO )not(?= [.?])",  # who has nothing?
+            "(?:need|yet)(?= (?:<W> )*report [.?])",  # who still needs it filled in?
             leaving="MISSING",
         )
     is_denied = bool(scanner.take("not (?:BE )?MISSING", leaving="@missing"))

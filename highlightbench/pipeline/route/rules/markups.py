@@ -63,8 +63,10 @@ def read_marks(scanner: Scanner, cues: Cues) -> None:
 def _unify_wording(scanner: Scanner) -> None:
     if not scanner.has("BOLD|HIGHLIGHT|<HUE>|ARROW|<N>|UNDERLINE"):
         # `With a line under it`: a line is otherwise a row.
-        line_under = "ROW (?:drawn )?(?:under|below)(?: it| them)?"
-        scanner.take(f"((?:with|DO|there|got|drawn|put)(?: <RC>)*) {line_under}", leaving=r"\1 UNDERLINE")
+        line_under = "(?:ROW|rule|bar) (?:drawn |run |rule )?(?:under|below)(?: it| them)?"
+        scanner.take(f"((?:with|DO|there|got|drawn|put|ANY)(?: <RC>)*) {line_under}", leaving=r"\1 UNDERLINE")
+        if scanner.has("yes or not"):
+            scanner.take(f"<START>{line_under}", leaving="UNDERLINE")
     if not scanner.has("<HUE>|COLOR"):
         scanner.take("FILL(?: in| out)?" if scanner.has("MISSING") else "FILL (?:in|out)", leaving="report")
     if scanner.has("HIGHLIGHT"):

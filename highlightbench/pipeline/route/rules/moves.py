@@ -16,7 +16,7 @@ _ALL_SIDES = "(?:ALL|4|both|either) (?:4 )?(?:side|direction|way)"
 _TAKES_UP = (
     "look|SUM|show|pull|bring|come|end|make|COUNT|turn|give|round|pick|set|call|stack|REALLY|hold|MARKED"
 )
-_TAKES_DOWN = "write|note|put|EXCEED|run|round|look|read|<X>"
+_TAKES_DOWN = "write|note|put|got|DO|EXCEED|run|round|look|read|<X>"
 _IDIOMS: Rewrites = (
     (f"({_TAKES_UP}|(?:author|they|ANY) <X>)(?: it| them| those| these| ALL| that)? up", r"\1"),
     (f"({_TAKES_DOWN})(?: it| them)? down(?! (?:by|one|<K>|from))", r"\1"),
@@ -38,6 +38,9 @@ _IDIOMS: Rewrites = (
         "COLUMN right",
     ),
     ("(?:previous|precede|prior) COLUMN|COLUMNS? before", "COLUMN left"),
+    ("(?:drop|fall|descend|dip|sink)(?: down)?(?= (?:by )?(?:one|<K>) (?:ROWS?|CELLS?|STEP))", "down"),
+    ("(?:climb|rise)(?: up)?(?= (?:by )?(?:one|<K>) (?:ROWS?|CELLS?|STEP))", "up"),
+    ("<START>ROW up(?! from)", "RANK"),  # line up
     ("(?:from )?(?:top to bottom|left to right|top down)", ""),
 )
 _ONWARD = "(?: (?:further|over|DIRECTLY|to|its|on|at|GO|away|along|toward|across|back))*"
@@ -116,7 +119,11 @@ def _unify_wording(scanner: Scanner) -> None:
         scanner.take(f"{what} (?:after|follow)", leaving=f"STEP {after}")
         scanner.take(f"{what} (?:before|precede)", leaving=f"STEP {before}")
     _tell_right_from_correct(scanner)
-    if scanner.has("left") and scanner.has("right"):
+    if scanner.has("(?:which|what) COLUMNS"):
+        scanner.take("AROUND")  # which columns does the shading touch?
+    if (scanner.has(_ALL_SIDES, "AROUND") and scanner.has("top and bottom")) or (
+        scanner.has("left") and scanner.has("right")
+    ):
         scanner.take("top|bottom", leaving="up down")
 
 

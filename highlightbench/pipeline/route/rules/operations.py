@@ -18,6 +18,8 @@ _IDIOMS: Rewrites = (
     ("(?:come )?NTH:1 (?:STEP )?and NTH:2|(?:top|BEST) and NTH:2(?: top| BEST)?", "top 2"),
     ("VALUE (?:one|1)(?= (?:in|on|for|at|by))|RANK (?:VALUE )?1", "top"),  # number one
     ("(?:come|finish|RANK|STEP|BE|dead|in) last|last STEP", "bottom"),
+    (r"(?:from )?NTH:1 (?:to|through) NTH:(\d+)", r"top \1"),
+    ("NTH:1 (<K>) STEP", r"top \1"),
     ("next (<EXTREME>)", r"NTH:2 \1"),
 )
 _PLACES: Rewrites = (
@@ -97,7 +99,7 @@ def read_comparison(scanner: Scanner, cues: Cues) -> None:
 def read_function(scanner: Scanner, cues: Cues) -> None:
     # `How many parameters does it have?` asks for a cell.
     if not scanner.has("ROWS|CELLS|VALUES"):
-        of_a_row = "how many(?= <C> (?:DO|BE|for) (?:<W> )*(?:ROW|one|who))"
+        of_a_row = "how many(?= <C> (?:(?:on|in) <C> )?(?:DO|BE|for) (?:<W> )*(?:ROW|one|who))"
         scanner.take(of_a_row, "(?<=and )how many(?= [.?])", leaving="what VALUE")
     if not scanner.has("@mark|@missing|@threshold"):
         scanner.take("how many (<C>)", "(<C>) COUNT", leaving=r"\1")
@@ -120,4 +122,6 @@ def read_function(scanner: Scanner, cues: Cues) -> None:
     lines = "@count (?:(?:of|these|DIFFERENCE|data|@mark|<R>) )*(ROWS|COLUMNS)(?! (?:LABEL|HEADER))"
     cues.counted = next((match[1].lower() for match in scanner.find(lines)), None)
     is_sum = scanner.take("SUM|altogether") and "count" not in cues.signs
-    cues.function = "mean" if scanner.take("MEAN|means") else "sum" if is_sum else None
+    cues.function = (
+        "mean" if scanner.take("MEAN|(?<=COLUMN )means|<START>means") else "sum" if is_sum else None
+    )

@@ -89,8 +89,16 @@ def _cost(scanner: Scanner, word: str, stranger: Stranger, in_part: list[str]) -
         is_another = scanner.has(f"{word} (?:COLUMN|and|or)|(?:and|or) {word}")
         is_gloss = has_column and not is_another and not any(label[0] == "C" for label in in_part)
         return NOTABLE if is_gloss else SERIOUS
-    if scanner.has(f"(?:what BE|calculate|compute|take) {word} (?:of|between|for|across)"):
+    if scanner.has(
+        f"(?:what BE|calculate|compute|take|give me|give|find) {word} (?:of|between|for|across)",
+        f"how {word} (?:DO|BE)(?! <R>)",
+    ):
         return SERIOUS
+    # `Which values flank it?` may ask for anything.
+    if scanner.has(f"(?:which|what) (?:@mark )?(?:CELLS?|VALUES?) {word}") and not scanner.has(
+        "@order|@threshold|@move"
+    ):
+        return NOTABLE if is_modifier else SERIOUS
     is_label = scanner.has(f"{word} (?:ROWS?|COLUMNS?|GROUP)") or (
         not is_modifier and _stands_as_label(scanner, word)
     )
