@@ -24,7 +24,7 @@ def print_run(run: "Run", as_json: bool) -> None:
         print(json.dumps(run.scores, indent=2))
         return
     data = run.info["data"]
-    part = f"the first {data['rows']:,}" if data["limit"] == data["rows"] else f"all {data['rows']:,}"
+    part = f"the first {data['rows']:,}" if run.is_limited else f"all {data['rows']:,}"
     print(f"{run.info['model']} on {data['config']}/{data['split']}, {part} questions", end="")
     print(f", {run.info['condition']} condition\n\n{format_scores(run.scores)}\n\nRun folder: {run.path}")
 

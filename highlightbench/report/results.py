@@ -83,7 +83,7 @@ class Result:
 
     @property
     def is_limited(self) -> bool:
-        return self.run.info["data"]["limit"] == len(self.cases)
+        return self.run.is_limited
 
     @cached_property
     def missing(self) -> int:

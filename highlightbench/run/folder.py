@@ -33,6 +33,11 @@ class Run:
     answers: list[Answer]
     scores: dict[str, float]
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether it has only the first rows of its split."""
+        return self.info["data"]["rows"] < self.info["data"]["split_rows"]
+
     def load_rows(self) -> list[Row]:
         """The row of each answer, as in `Questions`. Raises if the data is no longer what was answered."""
         data = self.info["data"]
@@ -110,7 +115,7 @@ class RunFolder:
     def _refuse_changes(self, earlier: dict[str, Any]) -> None:
         old, new = (_flatten({name: info[name] for name in _IDENTITY}) for info in (earlier, self.info))
         if new["data.rows"] >= old["data.rows"]:  # A higher limit only adds rows.
-            old |= {name: new[name] for name in ("data.rows", "data.limit")}
+            old |= {name: new[name] for name in ("data.rows", "data.limit", "data.split_rows")}
         changes = [
             f"{name} was {json.dumps(old.get(name))} and is now {json.dumps(new.get(name))}"
             for name in {**old, **new}

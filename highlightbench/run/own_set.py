@@ -1,10 +1,9 @@
 """A user's own questions: a folder of Parquet files, or of images with a metadata file."""
 
-import csv
+import io
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import pyarrow.parquet as pq
 from ..errors import InputError
 from ..images import open_image
 from ..scoring import score
+from .delimited import column_name, read_delimited, read_text
 
 MAX_ANSWER_CHARACTERS = 100_000
 _METADATA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
@@ -34,7 +34,7 @@ def read_own_set(folder: Path, split: str) -> Iterator[dict[str, Any]]:
     opened: set[int] = set()
     for file in _files_of(folder, split):
         try:
-            for number, record in enumerate(_records(file), 1):
+            for place, record in _records(file):
                 try:
                     row = _row(record, file.parent)
                     # Mending an image later would change the data, and so start the run again.
@@ -42,12 +42,10 @@ def read_own_set(folder: Path, split: str) -> Iterator[dict[str, Any]]:
                         open_image(row["image"])
                         opened.add(hash(row["image"]))
                 except (ValueError, TypeError, OSError) as error:
-                    raise InputError(f"{file}, row {number}: {error}") from error
+                    raise InputError(f"{place}: {error}") from error
                 yield row
-        except UnicodeDecodeError as error:
-            raise InputError(f"{file} is not UTF-8: save it again in that encoding") from error
-        except (pa.ArrowException, csv.Error) as error:
-            raise InputError(f"cannot read {file}: {error}") from error
+        except (InputError, pa.ArrowException) as error:
+            raise InputError(f"{file}: {error}") from error
 
 
 def _files_of(folder: Path, split: str) -> list[Path]:
@@ -76,29 +74,29 @@ def _files_of(folder: Path, split: str) -> list[Path]:
     return chosen
 
 
-def _records(file: Path) -> Iterator[dict[str, Any] | str]:
+def _records(file: Path) -> Iterator[tuple[str, dict[str, Any] | str]]:
+    """Where each record stands, and its columns or its line of JSON."""
     if file.suffix == ".parquet":
         with pq.ParquetFile(file) as table:
-            for batch in table.iter_batches(100):
-                yield from batch.to_pylist()
-        return
-    with file.open(encoding="utf-8-sig", newline="") as lines:
-        if file.suffix == ".jsonl":
-            yield from filter(str.strip, lines)
-            return
-        header = lines.readline()
-        options: dict[str, Any] = {"delimiter": max(",;\t", key=header.count), "skipinitialspace": True}
-        for record in csv.DictReader(chain([header], lines), strict=True, **options):
-            if any(str(value or "").strip() for value in record.values()):
-                yield record
+            records = (record for batch in table.iter_batches(100) for record in batch.to_pylist())
+            yield from ((f"row {number}", record) for number, record in enumerate(records, 1))
+    elif file.suffix == ".csv":
+        header, rows = read_delimited(file, _is_header, "file_name, question and answer")
+        yield from ((place, dict(zip(header, cells, strict=False))) for place, cells in rows)
+    else:
+        lines = enumerate(io.StringIO(read_text(file), newline=""), 1)
+        yield from ((f"line {number}", line) for number, line in lines if line.strip())
+
+
+def _is_header(cells: list[str]) -> bool:
+    names = [column_name(cell) for cell in cells]
+    return names.count("question") == names.count("answer") == 1
 
 
 def _row(record: dict[str, Any] | str, folder: Path) -> dict[str, Any]:
     if isinstance(record, str):
         record = _parse(record)
-    if None in record:
-        raise InputError("it has more fields than the header: quote those that hold commas")
-    row = {name.strip().lower(): value for name, value in record.items() if value not in (None, "")}
+    row = {column_name(name): value for name, value in record.items() if value not in (None, "")}
     for name in ("question", "answer"):
         if not isinstance(row.get(name), str):
             raise InputError(f"it needs a text in the column {name!r}, and has the columns {list(record)}")

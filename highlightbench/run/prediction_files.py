@@ -1,7 +1,5 @@
 """Reads predictions as people save them: JSON Lines, JSON, CSV, TSV or a spreadsheet."""
 
-import csv
-import io
 import json
 import math
 import re
@@ -12,10 +10,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from .delimited import (
+    MAX_BYTES,
+    MAX_ROWS_ABOVE_HEADER,
+    PlacedRow,
+    body_rows,
+    column_name,
+    read_delimited,
+    read_text,
+)
 
-MAX_BYTES = 512 * 2**20
 MAX_CELLS = 10_000_000
-MAX_ROWS_ABOVE_HEADER = 100
 
 # `answer` is left out on purpose: it names the gold answer, which would score 100%.
 _ID_NAMES = ("id", "question_id", "index")
@@ -64,9 +69,6 @@ def read_predictions(file: Path) -> list[Record]:
     try:
         _check_size(file.stat().st_size)
         records = list(reader(file))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{file}: line {line} is not UTF-8. Save the file in that encoding") from error
     except RecursionError as error:
         raise InputError(f"{file}: its JSON is nested too deeply") from error
     except ValueError as error:
@@ -79,11 +81,6 @@ def read_predictions(file: Path) -> list[Record]:
 def _check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"it holds over {MAX_BYTES >> 20} MB. Keep only the ids and the predictions")
-
-
-def _decode(file: Path) -> str:
-    content = file.read_bytes()
-    return content.decode(json.detect_encoding(content))
 
 
 def _text(value: object) -> str:
@@ -108,7 +105,7 @@ def _reply(place: str, value: object) -> str:
 
 
 def _find_columns(header: Iterable[object]) -> _Columns | None:
-    names = [re.sub(r"[\s-]+", "_", str(name).strip().casefold()) for name in header]
+    names = [column_name(name) for name in header]
     id_name = next((name for name in _ID_NAMES if name in names), None)
     outputs = ["prediction"] if "prediction" in names else [n for n in _PREDICTION_NAMES if n in names]
     if not id_name or not outputs:
@@ -124,7 +121,7 @@ def _find_columns(header: Iterable[object]) -> _Columns | None:
 
 def _read_json(file: Path) -> Iterator[Record]:
     """One value or a series of them, so that either format may have either name."""
-    text, decoder = _decode(file), json.JSONDecoder(object_pairs_hook=_Object)
+    text, decoder = read_text(file), json.JSONDecoder(object_pairs_hook=_Object)
     values, end, line, counted = [], 0, 1, 0
     while start := _NOT_SPACE.search(text, end):
         line, counted = line + text.count("\n", counted, start.start()), start.start()
@@ -184,29 +181,7 @@ def _by_column(values: list[Any], columns: _Columns) -> Iterator[Record]:
 
 
 def _read_delimited(file: Path) -> Iterator[Record]:
-    """The delimiter is the one that splits some line into a header."""
-    lines = io.StringIO(_decode(file), newline="").readlines()
-    for above, line in enumerate(lines[: MAX_ROWS_ABOVE_HEADER + 1]):
-        for delimiter in ",\t;|":
-            options: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in line}
-            header = next(csv.reader([line[:10_000].replace("\0", "")], **options), [])
-            if _find_columns(header):
-                return _table(header, _csv_rows(lines[above + 1 :], above + 2, options))
-    first = next((line.strip() for line in lines if line.strip()), "")
-    raise InputError(f"it needs a header with {_NEEDED}, and starts with {first[:200]!r}")
-
-
-def _csv_rows(lines: list[str], first: int, options: dict[str, Any]) -> Iterator[tuple[str, Sequence[Any]]]:
-    rows, place = csv.reader(lines, strict=True, **options), f"line {first}"
-    usual_limit = csv.field_size_limit(MAX_BYTES)
-    try:
-        for row in rows:
-            yield place, row
-            place = f"line {first + rows.line_num}"
-    except csv.Error as error:
-        raise InputError(f"the quotes from {place} on do not pair up ({error})") from error
-    finally:
-        csv.field_size_limit(usual_limit)
+    return _table(*read_delimited(file, _find_columns, _NEEDED))
 
 
 def _read_workbook(file: Path) -> Iterator[Record]:
@@ -232,7 +207,7 @@ def _read_workbook(file: Path) -> Iterator[Record]:
         raise InputError(f"one sheet must have a header with {_NEEDED}, but {len(headers)} do ({names})")
     [(name, above)] = headers.items()
     body = islice(((f"row {number}", row) for number, row in enumerate(sheets[name], 1)), above + 1, None)
-    for record in _table(sheets[name][above], body):
+    for record in _table(sheets[name][above], body_rows(sheets[name][above], body)):
         cut_off = len(record.prediction or "") == _EXCEL_CELL_LIMIT
         yield record._replace(prediction=None) if cut_off else record
 
@@ -245,15 +220,10 @@ def _rows(sheet: Any) -> list[list[Any]]:
     return sheet.to_python(skip_empty_area=False)
 
 
-def _table(header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]]) -> Iterator[Record]:
+def _table(header: Sequence[Any], rows: Iterable[PlacedRow]) -> Iterator[Record]:
     columns = _find_columns(header)
     assert columns
-    for place, row in rows:
-        filled = [index for index, cell in enumerate(row) if str(cell).strip()]
-        if filled and filled[-1] >= len(header):
-            raise InputError(f"{place} has more fields than the header: quote those that hold the delimiter")
-        if filled and row != header:  # Files that were joined repeat their header.
-            yield columns.record(place, row)
+    return (columns.record(place, row) for place, row in rows)
 
 
 _READERS = {

@@ -9,8 +9,8 @@ from typing import Any
 import xxhash
 
 from ..errors import InputError
+from ..loading import CONFIGS, load_dataset
 
-CONFIGS = ("synthetic", "counterfactual", "real")
 Row = dict[str, Any]
 
 
@@ -22,7 +22,8 @@ class Questions:
     split: str
     limit: int | None
     rows: list[Row]
-    # These two cover the whole split, so that they do not depend on the limit.
+    # These three cover the whole split, so that they do not depend on the limit.
+    split_rows: int
     fingerprint: str
     longest_answer: int
 
@@ -46,8 +47,6 @@ def fingerprint(value: object) -> str:
 
 
 def _benchmark_rows(config: str, split: str) -> Iterator[Row]:
-    from ..loading import load_dataset
-
     splits = load_dataset(config)
     if split not in splits:
         raise InputError(f"{config} has no {split} split, only {' and '.join(splits)}")
@@ -79,4 +78,4 @@ def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str, limit:
             rows.append(row)
     if not rows:
         raise InputError(f"the {split} split of {config} has no rows")
-    return Questions(config, split, limit, rows, digest.hexdigest(), longest)
+    return Questions(config, split, limit, rows, len(ids), digest.hexdigest(), longest)

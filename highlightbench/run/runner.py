@@ -37,7 +37,7 @@ def run(
         main_info, answered = processes.from_main((info, set(folder.answers if folder else ())))
         if _comparable(main_info) != _comparable(info):
             raise InputError(f"process {processes.index} has another model, data or settings than process 0")
-        if folder:
+        if folder and not isinstance(backend, _Imported):
             _say(f"Run folder: {folder.path}, with {len(answered)} of {len(questions.rows)} answers so far")
         keep = folder.add if folder else lambda answer: None
         get_answers(backend, unanswered(groups, answered), keep, processes, len(answered))
@@ -116,6 +116,7 @@ def _describe(
             "split": questions.split,
             "limit": questions.limit,
             "rows": len(questions.rows),
+            "split_rows": questions.split_rows,
             "fingerprint": questions.fingerprint,
         },
     }

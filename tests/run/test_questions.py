@@ -45,9 +45,11 @@ def test_parquet_csv_and_jsonl_give_the_same_rows(own_set, tmp_path):
     table.select(range(4, 10)).to_parquet(tmp_path / "parquet" / "part-1.parquet")
     assert load_questions(str(tmp_path / "parquet")).fingerprint == expected.fingerprint
     (own_set / "metadata.jsonl").unlink()
-    with (own_set / "metadata.csv").open("w", encoding="utf-8-sig", newline="") as file:
+    with (own_set / "metadata.csv").open("w", encoding="utf-16", newline="") as file:
         writer = csv.writer(file, delimiter=";")
-        writer.writerows([["File_name", "Question ", "ANSWER"], *(row.values() for row in rows), [""] * 3])
+        writer.writerows(
+            [["My set"], ["File name", "Question ", "ANSWER"], *(row.values() for row in rows), [""] * 3]
+        )
     assert load_questions(str(own_set)).rows == expected.rows
 
 
@@ -70,6 +72,14 @@ def test_a_changed_docgraph_is_changed_data_and_a_bad_one_is_named(own_set):
         make_groups(questions.rows, "text", None)
 
 
+def test_a_long_field_of_a_csv_is_unchanged(own_set):
+    question = 'a "b",\u2028\n' * 20_000
+    (own_set / "metadata.jsonl").unlink()
+    with (own_set / "metadata.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["file_name", "question", "answer"], ["0.png", question, '{"a": 1}']])
+    assert load_questions(str(own_set)).rows[0]["question"] == question
+
+
 def test_splits_are_found_by_name(tmp_path):
     write_set(tmp_path / "train", 5)
     write_set(tmp_path / "val", 4)
@@ -81,11 +91,11 @@ def test_splits_are_found_by_name(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"answer": "42"}, "row 2"),
-        ({"question": None}, "row 2: it needs a text in the column 'question'"),
-        ({"file_name": "absent.png"}, "row 2: .*absent.png"),
-        ({"file_name": "metadata.jsonl"}, "row 2: the image is not an image"),
-        ({"file_name": None}, "row 2: it needs an 'image'"),
+        ({"answer": "42"}, "line 2"),
+        ({"question": None}, "line 2: it needs a text in the column 'question'"),
+        ({"file_name": "absent.png"}, "line 2: .*absent.png"),
+        ({"file_name": "metadata.jsonl"}, "line 2: the image is not an image"),
+        ({"file_name": None}, "line 2: it needs an 'image'"),
         ({"id": "0"}, "two rows .* have the id '0'"),
     ],
 )
@@ -98,7 +108,12 @@ def test_a_bad_row_is_named(own_set, change, message):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "no rows"), (b"[1]\n", "not a JSON object"), (b"{\n", "not JSON"), (b"\xff\xfe{", "not UTF-8")],
+    [
+        (b"", "no rows"),
+        (b"[1]\n", "not a JSON object"),
+        (b"{\n", "not JSON"),
+        (b'{"question": "caf\xe9"}', "not UTF-8"),
+    ],
 )
 def test_a_bad_file_is_named(own_set, content, message):
     (own_set / "metadata.jsonl").write_bytes(content)

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from highlightbench.errors import InputError
+from highlightbench.report import build_report
 from highlightbench.run import conditions
 from highlightbench.run.backend import Answer
 from highlightbench.run.folder import open_run
@@ -153,6 +154,21 @@ def test_files_that_are_not_ours_are_left_alone(name, content, own_set, out):
     with pytest.raises(InputError, match="untouched"):
         run(Scripted(), load_questions(str(own_set)), out)
     assert contents(out) == {name: content.encode()}
+
+
+def test_only_part_of_a_split_is_called_limited(own_set, out):
+    runs = [run(Scripted(), load_questions(str(own_set), limit=limit), out) for limit in (9, 10, 11, None)]
+    assert [finished.is_limited for finished in runs] == [True, False, False, False]
+
+
+def test_a_folder_of_format_1_still_opens(monkeypatch):
+    """Never write this folder again: it stands for those on users' disks."""
+    monkeypatch.chdir(Path(__file__).with_name("format_1"))
+    stored = open_run("run")
+    assert (stored.info["format"], stored.scores["exact_match"], stored.is_limited) == (1, 0.5, True)
+    assert stored.answers[1] == Answer("1", '{"val', "length", {"tokens": 3})
+    assert [row["question"] for row in stored.load_rows()] == ["Say 0", "Say 1"]
+    assert build_report([stored]).exhibits
 
 
 def test_awkward_predictions_are_stored_unchanged(own_set, out):

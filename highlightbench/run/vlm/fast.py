@@ -64,7 +64,9 @@ class FastPath:
         if any(type(layer) is not DynamicLayer for layer in DynamicCache(config=self.core.config).layers):
             raise NotShareableError("it has sliding-window or linear attention")
         on_cpu = self.core.device.type == "cpu"
-        self.default_batch_size, self._images_a_pass = (64, 1) if on_cpu else (512, 8)
+        # Long replies run out of memory late, when a new start costs most, so they begin with less.
+        on_gpu = 512 if self.config.max_new_tokens <= 2048 else 128
+        self.default_batch_size, self._images_a_pass = (64, 1) if on_cpu else (on_gpu, 8)
         self.check_error: float | None = None
 
     def prepare(self, groups: Sequence[Group]) -> _Batch:
