@@ -56,9 +56,9 @@ def _build(arguments: argparse.Namespace) -> int:
         return 0
     counts = ", ".join(f"{count} {kind}" for kind, count in summary["differences"].items())
     print(
-        f"highlightbench: this is not the standard subset (tables: {counts}), so `--config real` will not use it. "
-        f"Run again to resume failed downloads. The list was made with pdfTeX {standard.tex}; "
-        f"this is {summary['tex']}.",
+        f"highlightbench: this is not the standard subset (tables: {counts}), so `--config real` will not "
+        f"use it. Run again to resume failed downloads. The list was made with pdfTeX "
+        f"{standard.tex}; this is {summary['tex']}.",
         file=sys.stderr,
     )
     return 1

@@ -27,7 +27,7 @@ _TABLES_A_WORKER = 20
 
 
 def build_from(source: Path, out: Path | None, workers: int, standard: StandardList) -> dict:
-    """Builds every usable table of some papers. They go in `test`, unless the standard list says otherwise."""
+    """Builds every usable table of some papers. They go in `test`, unless listed as `validation`."""
     listed = {paper.credit: paper.split for paper in standard.papers}
     jobs: list[Job] = []
     left_out: list[LeftOut] = []

@@ -93,15 +93,18 @@ def paired_cells(
     printed_rows = [row for row in printed_rows if len(row) > 1 or row[0].glyphs]
     pairs, remaining = [], iter(rows)
     for number, printed in enumerate(printed_rows, 1):
-        row = next(
-            (row for row in remaining if len(row) > 1 or (len(printed) == 1 and row[0].text.strip())), []
-        )
+        row = next((row for row in remaining if len(row) > 1 or (len(printed) == 1 and _prints(row[0]))), [])
         if [cell.column_span for cell in row] != [cell.span for cell in printed]:
             raise UnusableTable(f"the source and the PDF disagree on the cells of row {number}")
         pairs.append(list(zip(row, printed, strict=True)))
     if any(len(row) > 1 for row in remaining):
         raise UnusableTable("the source has more rows than the PDF")
     return pairs, literal
+
+
+def _prints(cell: SourceCell) -> bool:
+    text = drop_calls(drop_calls(cell.text, "[hv]space|label", "sm"), "rule|multicolumn", "omm")
+    return bool(text.strip("{} \n\t~"))
 
 
 def check_numbers(slot: Slot) -> None:

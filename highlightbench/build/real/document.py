@@ -19,6 +19,7 @@ _PAGE_PACKAGES = re.compile(
     r"|microtype|todonotes|algorithm.*|algpseudo.*|fancyhdr|titlesec|footmisc|minted|svg|lineno|tabu(lary)?"
     r"|longtable|x?color|colortbl|ulem|authblk|appendix|minitoc|epstopdf|times|threeparttable|tablefootnote"
 )
+_DASHED = re.compile(r"dashline|[lcr}] ?[:;] ?[lcrp{]+[lcrp|:}]")
 _CITATIONS = r"[cC]ite[a-zA-Z]*|(?:new|short|text|paren|auto|foot|y)cite"
 _NAMED_CITATIONS = re.compile(r"[cC]itet|citealt|citeauthor|newcite|textcite|citeN")
 
@@ -35,8 +36,11 @@ def document(table: SourceTable, with_packages: bool = False) -> str:
     fonts = [tex for names, tex in _FAMILIES.items() if any(map(names.fullmatch, table.packages))]
     definitions = "%\n".join(definition.to_tex() for definition in table.definitions)
     lines = [*packages, *fonts[:1], r"\makeatletter", _print_references(definitions), r"\makeatother"]
-    lines += [r"\begin{document}", table.settings, r"\HBbegin", _print_references(plain_tabular(table.body))]
-    return "%\n".join([*lines, r"\HBend", r"\end{document}", ""])
+    # arydshln misplaces solid vertical rules beside booktabs' rules, so it is on only for dashed ones.
+    dashes = "" if _DASHED.search(definitions + table.body) else r"\ADLinactivate"
+    body = _print_references(plain_tabular(table.body))
+    lines += [r"\begin{document}", dashes, table.settings, r"\HBbegin", body, r"\HBend", r"\end{document}"]
+    return "%\n".join(lines)
 
 
 def plain_tabular(body: str) -> str:

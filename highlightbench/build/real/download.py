@@ -52,10 +52,9 @@ class _Downloader(requests.Session):
         try:
             with self.get(url, timeout=_TIMEOUT_SECONDS, stream=True) as response:
                 self.unanswered = 0
-                response.raise_for_status()
+                if not response.ok:
+                    return f"{url} answers {response.status_code}"
                 content = _body(response)
-        except requests.HTTPError as error:
-            return f"{url} answers {error.response.status_code}"
         except requests.RequestException as error:
             self.unanswered += 1
             return f"{url} could not be fetched ({type(error).__name__})"

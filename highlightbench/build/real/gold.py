@@ -11,7 +11,7 @@ from PIL import Image
 from ...table import Cell, Docgraph
 from .cross_check import check_markups, check_numbers, paired_cells
 from .grid import Grid, Slot
-from .layout import doubt_descriptions, lay_out
+from .layout import doubt_roles, lay_out
 from .left_out import UnusableTable
 from .markup import clear_decoration, marked_cell, read_fills
 from .page import Page, Rect
@@ -51,10 +51,10 @@ def derive_gold(table: SourceTable, pdf: bytes) -> Gold:
         cells.append(replace(marked_cell(slot), box=box))
         check_markups(slot, cells[-1])
     _check_places(grid)
-    doubt_descriptions(layout, cells)
     graph = Docgraph(size, layout.header_rows, layout.label_columns, tuple(cells))
     if list(graph.data_rows) != layout.data_rows:
         raise UnusableTable("its headings cannot be told from its rows")
+    doubt_roles(layout, graph)
     doubts = {(slot.rows.start, slot.columns.start): slot.doubts for slot in grid.slots if slot.doubts}
     return Gold(page.draw(scale, crop), graph, striped, doubts)
 

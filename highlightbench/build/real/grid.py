@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from ...table.values import is_missing, leading_number
 from .page import RGB, Glyph, Rect, Shape
@@ -34,7 +35,7 @@ class Slot:
     @property
     def numeric(self) -> bool:
         """Whether it starts with a number and is mostly one: `84.6`, `86M`, `90.4/88.4`, but not `5-shot`."""
-        text = self.text.lstrip("([↑↓*†±≤≥∼≈ ")
+        text = self.text.lstrip("(↑↓*†±≤≥∼≈ ")
         return leading_number(text) is not None and sum(map(str.isalpha, text)) <= sum(map(str.isdigit, text))
 
     @property
@@ -122,15 +123,28 @@ class Grid:
         """Whether a rule crosses the whole table above a row."""
         return all(self.rule_above(row, column) for column in range(self.width))
 
+    def rule_follows(self, row: int) -> bool:
+        return row + 1 < self.height and any(self.rule_above(row + 1, column) for column in range(self.width))
+
     def without_spacers(self) -> "Grid":
         """The grid without the rows and columns that no text needs."""
         texts = self.texts(range(self.height))
         rows, columns = _needed([slot.rows for slot in texts]), _needed([slot.columns for slot in texts])
+        row_extents = [self.row_extents[row] for row in rows]
+        for slot in texts:  # A spacer that one text reaches into is part of that text's last row.
+            last = bisect_left(rows, slot.rows.stop) - 1
+            top, bottom = row_extents[last]
+            row_extents[last] = (top, max(bottom, self.row_extents[slot.rows[-1]][1]))
         slots = self.slots
         for slot in slots:
             slot.rows, slot.columns = _renumber(slot.rows, rows), _renumber(slot.columns, columns)
-        row_extents = [self.row_extents[row] for row in rows]
         return Grid(slots, row_extents, [self.column_extents[column] for column in columns], self.rules)
+
+
+def reads_as_scale(numbers: list[Slot]) -> bool:
+    """Whether numbers are settings, as 0.1, 0.5, 1.0, rather than results: they repeat or run in order."""
+    distinct = list(dict.fromkeys(leading_number(slot.text) or Decimal() for slot in numbers))
+    return sorted(distinct) in (distinct, distinct[::-1]) or 2 * len(distinct) <= len(numbers)
 
 
 def _within(inner: range, outer: range) -> bool:

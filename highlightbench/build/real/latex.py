@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 COMMAND = r"\\(?:[a-zA-Z@]+|.)"
 _COMMENT = re.compile(r"(\\(?:url|href)\{[^}\n]*\}|\\.)|%[^\n]*(?:\n[ \t]*(?![ \t]*\n))?", re.DOTALL)
 _UNTYPESET = re.compile(
-    r"\\begin\{(comment|verbatim\*?|Verbatim|lstlisting|minted|filecontents\*?)\}.*?(?:\\end\{\1\}|\Z)"
-    r"|\\verb\*?([^a-zA-Z\s*])(?:(?!\2).)*\2",
+    r"\\begin\{(comment|verbatim\*?|Verbatim|lstlisting|minted|filecontents\*?)\}.*?(?:\\end\{\1\}|\Z)",
     re.DOTALL,
 )
+_VERB = re.compile(r"\\verb\*?([^a-zA-Z\s*])(.*?)\1")
 _CONDITIONAL = re.compile(r"\\(?:newif\s*\\[a-zA-Z@]+|let\s*\\[a-zA-Z@]+\s*=?\s*\\[a-zA-Z@]+|[a-zA-Z@]+|.)")
 _NOT_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool")
 _BRACKETS = re.compile(r"\\.|[{}\])]", re.DOTALL)
@@ -20,7 +20,12 @@ _OPENING = re.compile(r"\s*([{\[(])")
 def typeset_text(source: str) -> str:
     """The source without comments, verbatim text and `\\iffalse` branches."""
     text = _COMMENT.sub(_drop_comment, source)
-    return _drop_false_branches(_UNTYPESET.sub("", text))
+    return _drop_false_branches(_VERB.sub(_typewriter, _UNTYPESET.sub("", text)))
+
+
+def _typewriter(verb: re.Match[str]) -> str:
+    """`\\verb` as ordinary text, or as a command that TeX refuses if its text would be taken for LaTeX."""
+    return "\\HBverbatim " if re.search(r"[\\{}#]", verb[2]) else f"\\texttt{{\\detokenize{{{verb[2]}}}}}"
 
 
 def _drop_comment(match: re.Match[str]) -> str:

@@ -8,8 +8,14 @@ from dataclasses import dataclass
 from .latex import COMMAND, arguments, group
 from .left_out import UnusableTable
 
-_NEW_COMMANDS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand")
-_NEW_COMMANDS += ("newrobustcmd", "renewrobustcmd")
+_NEW_COMMANDS = (
+    "newcommand",
+    "renewcommand",
+    "providecommand",
+    "DeclareRobustCommand",
+    "newrobustcmd",
+    "renewrobustcmd",
+)
 _DEFS = ("def", "gdef", "edef", "xdef")
 # The arguments of each other kind of definition. The first mandatory one is the name that it is about.
 _SHAPES = {
@@ -37,7 +43,7 @@ _NEVER_REDEFINED = re.compile(
 _NAME = re.compile(rf"{COMMAND}|[a-zA-Z][\w-]*")
 _DEF_HEAD = re.compile(rf"\s*({COMMAND})\s*([^{{}}]{{0,200}})(?=\{{)")
 _LET = re.compile(rf"\s*({COMMAND})\s*=?\s*({COMMAND}|\S)")
-MAX_EXPANDED_CHARACTERS = 2_000_000
+MAX_EXPANDED_CHARACTERS = 500_000
 _MAX_DEPTH = 12
 
 

@@ -1,4 +1,4 @@
-"""A cell's markups, from its fonts, colours, rules and fills, with a doubt wherever the eye would have one."""
+"""A cell's markups, from its fonts, colours, rules and fills, and the doubts that the eye would have."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,16 +9,18 @@ import numpy as np
 from ...table import Cell
 from ...table.colors import color_name, is_easily_named
 from ...table.values import is_missing, plain_number
-from .grid import SHADE, TEXT, Grid, Slot
+from .grid import SHADE, SPELLING, TEXT, Grid, Slot
 from .left_out import UnusableTable
 from .page import RGB, Glyph, Page, Shape
 
 _ARROWS = {"↑": "up", "↓": "down"}
-_ARROW_LIKE = re.compile("[⇑⇓↗↘▲▼△▽▴▾⬆⬇➚➘↕⇈⇊]")
+_ARROW_LIKE = re.compile("[→←⇑⇓↗↘▲▼△▽▴▾⬆⬇➚➘↕⇈⇊]")
+_WITH_DEVIATION = re.compile(r"[-−]?[\d.]+%?\([±+−↑↓-]?[\d.]+%?\)")
 _THICKEST_RULE = 2.5
 # Differences from white or black, out of 255, under which a colour is not there, and is hard to see.
 _NO_FILL, _FAINT_FILL = 3, 12
 _BLACK_TEXT, _NEAR_BLACK_TEXT = 25, 90
+_BROWN = 200
 _LEGIBLE_CONTRAST = 45
 
 
@@ -29,12 +31,14 @@ def read_fills(page: Page, slots: Sequence[Slot]) -> None:
     left, top, right, bottom = np.array([fill.rect for fill in fills]).reshape(-1, 4).T
 
     def uppermost(x: float, y: float) -> Shape | None:
-        found = np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom)) if fills else ()
+        if not fills:
+            return None
+        found = np.flatnonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
         return fills[found[-1]] if len(found) else None
 
     for slot in slots:
         under = {glyph: uppermost(*glyph.ink.centre) for glyph in slot.glyphs}
-        for glyph in slot.glyphs if fills else ():
+        for glyph in slot.glyphs:
             x, margin = glyph.ink.centre[0], glyph.ink.height / 5
             over = (uppermost(x, glyph.ink.top + margin), uppermost(x, glyph.ink.bottom - margin))
             if any(fill and fill.order > glyph.order for fill in over):
@@ -65,12 +69,16 @@ def _contrast(rgb: RGB, fill: Shape | None) -> int:
 
 
 def clear_decoration(grid: Grid, header_rows: int, data_rows: Sequence[int], label_columns: int) -> bool:
-    """Takes away backgrounds that single nothing out, as a header's tint. Returns whether rows are striped."""
+    """Takes away backgrounds that single nothing out, as a header's tint. Returns whether it is striped."""
     header = grid.texts(range(header_rows), range(label_columns, grid.width))
     body = grid.texts(data_rows, range(label_columns, grid.width))
     for tinted, rows in ((header, range(header_rows)), (body, range(header_rows, grid.height))):
         if all(slot.fill for slot in tinted) and len({slot.fill for slot in tinted}) == 1:
             _clear(grid, rows, {tinted[0].fill})
+    by_column = {(slot.columns.start, slot.fill) for slot in body}
+    if all(slot.fill for slot in body) and len(by_column) <= grid.width - label_columns:
+        for slot in body:
+            slot.doubts["highlight"] = "every column has a background"
     fills = [_row_fill(grid, row, label_columns) for row in data_rows]
     colours = sorted(set(fills), key=fills.count, reverse=True)[:2]
     shaded = [fill for fill in fills if fill in colours and fill]
@@ -114,8 +122,10 @@ def marked_cell(slot: Slot) -> Cell:
         slot.doubts["bold"] = "bold cannot be seen on a symbol or in typewriter type"
     text, arrow = _split_arrow(slot)
     position = (slot.rows.start, slot.columns.start, len(slot.rows), len(slot.columns))
-    colours = {"highlight": _highlight(slot), "color": _text_colour(slot, glyphs)}
-    return Cell(*position, text=text, bold=bold, underline=underline, arrow=arrow, **colours)
+    highlight, color = _highlight(slot), _text_colour(slot, glyphs)
+    return Cell(
+        *position, text, bold=bold, underline=underline, highlight=highlight, color=color, arrow=arrow
+    )
 
 
 def _deciding_glyphs(slot: Slot) -> list[Glyph]:
@@ -123,6 +133,8 @@ def _deciding_glyphs(slot: Slot) -> list[Glyph]:
     characters = "".join(glyph.character for glyph in slot.glyphs)
     if plain_number(re.sub("[↑↓]", "", slot.text)) is not None:
         characters = characters.partition("±")[0]
+    elif _WITH_DEVIATION.fullmatch(characters):
+        characters = characters.partition("(")[0]
     else:
         characters = re.sub(r"(?<=.)\[\d+\]", lambda citation: " " * len(citation[0]), characters)
     words = [glyph for glyph, character in zip(slot.glyphs, characters, strict=False) if character.isalnum()]
@@ -167,7 +179,7 @@ def _highlight(slot: Slot) -> str | None:
         return None
     if 255 - min(slot.fill) < _FAINT_FILL:
         slot.doubts["highlight"] = "its background is too faint to be sure of"
-    if not is_easily_named(slot.fill) or max(slot.fill) < _NEAR_BLACK_TEXT:
+    if not _has_one_name(slot.fill):
         slot.doubts[SHADE] = "its background's colour has no one name"
     return color_name(slot.fill)
 
@@ -182,9 +194,15 @@ def _text_colour(slot: Slot, glyphs: list[Glyph]) -> str | None:
         return None
     if max(rgb) < _NEAR_BLACK_TEXT or not any(glyph.character.isalnum() for glyph in glyphs):
         slot.doubts["color"] = "its text is nearly black, or too thin to show a colour"
-    if not is_easily_named(rgb) or len(set(colours)) > 1:
+    if not _has_one_name(rgb) or len(set(colours)) > 1:
         slot.doubts[SHADE] = "its text's colour has no one name"
     return color_name(rgb)
+
+
+def _has_one_name(rgb: RGB) -> bool:
+    """Hue alone would call brown orange, olive yellow, and near-black anything."""
+    darkest = _BROWN if color_name(rgb) in ("orange", "yellow") else _NEAR_BLACK_TEXT
+    return is_easily_named(rgb) and max(rgb) >= darkest
 
 
 def _split_arrow(slot: Slot) -> tuple[str, str | None]:
@@ -193,6 +211,8 @@ def _split_arrow(slot: Slot) -> tuple[str, str | None]:
     text = re.sub(r"(?<=\() | (?=[),])", "", text) if directions else text
     if len(directions) > 1 or _ARROW_LIKE.search(text):
         slot.doubts["arrow"] = "it has arrows both ways, or a shape that may be an arrow"
+    if directions and re.search(r"[,/]\)|\([,/]", text):
+        slot.doubts[SPELLING] = "it has no one spelling without its arrow"
     if directions and is_missing(text):
         slot.doubts[TEXT] = "it holds an arrow and no value"
     return text, directions.pop() if len(directions) == 1 else None

@@ -48,7 +48,7 @@ class Rect(NamedTuple):
 
 
 class Glyph(NamedTuple):
-    """`start`, `end` and `baseline` are measured along and across the text's direction, which may be turned."""
+    """`start`, `end` and `baseline` run along and across the text, which may be turned."""
 
     character: str
     ink: Rect

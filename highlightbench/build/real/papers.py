@@ -10,6 +10,7 @@ from ...errors import InputError
 from .latex import calls, drop_calls, replace_calls, typeset_text
 
 MAX_PAPER_CHARACTERS = 20_000_000
+MAX_INPUTS = 1000
 MAX_INPUT_DEPTH = 20
 _INPUT = re.compile(
     r"\\(?:input|include|subfile|expandableinput|@@input)\s*\{(?P<braced>[^{}#\\]+)\}"
@@ -144,14 +145,15 @@ def read_manuscript(paper: Paper) -> Manuscript:
 
 class _Joiner:
     def __init__(self, paper: Paper, manuscript: Manuscript) -> None:
-        self.paper, self.manuscript, self.characters = paper, manuscript, 0
+        self.paper, self.manuscript, self.characters, self.inputs = paper, manuscript, 0, 0
 
     def join(self, path: Path, parents: tuple[Path, ...]) -> str:
-        self.characters += path.stat().st_size + 1000
-        if self.characters > MAX_PAPER_CHARACTERS:
-            raise InputError(f"its files come to over {MAX_PAPER_CHARACTERS:,} characters")
+        self.characters += path.stat().st_size
+        self.inputs += 1
+        if self.characters > MAX_PAPER_CHARACTERS or self.inputs > MAX_INPUTS:
+            raise InputError(f"it has over {MAX_PAPER_CHARACTERS:,} characters or {MAX_INPUTS:,} inputs")
         self.manuscript.files.add(path.resolve())
-        text = re.split(r"(?m)^\s*\\endinput\b", typeset_text(_read(path)))[0]
+        text = re.split(r"(?m)^[ \t]*\\endinput\b", typeset_text(_read(path)))[0]
         if parents:  # A file of the `subfiles` or `standalone` class is a document of its own.
             text = replace_calls(text, r"(?:begin|end)\s*\{document\}", "", lambda name, found: "")
         return _INPUT.sub(lambda match: self._input(match, (*parents, path.resolve())), text)

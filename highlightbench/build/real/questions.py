@@ -18,11 +18,12 @@ from .left_out import LeftOut, UnusableTable
 from .tables import SourceTable
 from .typeset import Typesetter
 
-QUESTIONS_A_TABLE = 10
+QUESTIONS_A_TABLE = 11
 FEWEST_QUESTIONS = 3
-# Few published tables allow some subtasks, so those tend to be tried first. The others weigh 1.
+# Few published tables allow some subtasks, so those are tried first, and the rarest several times.
+_RAREST = ("color_anchor_retrieval", "best_selection", "highlight_presence")
 _WEIGHTS = {
-    **dict.fromkeys(["color_anchor_retrieval", "best_selection", "highlight_presence"], 30),
+    **dict.fromkeys(_RAREST, 30),
     **dict.fromkeys(["column_missingness", "cell_missingness", "underline_presence"], 4),
     **dict.fromkeys(["grouped_aggregation", "argmax_reasoning", "marked_column_listing"], 1.5),
 }
@@ -58,13 +59,15 @@ def build_table(job: Job, typesetter: Typesetter) -> BuiltTable | LeftOut:
     """The same table gives the same questions wherever its source came from."""
     try:
         gold = derive_gold(job.table, typesetter.typeset(job.table))
-    except UnusableTable as reason:
-        return LeftOut(job.paper, job.table.place, str(reason))
+    except UnusableTable as unusable:
+        return LeftOut(job.paper, job.table.place, str(unusable))
     rng = Random(f"questions {job.table.checksum}")
     scene = Scene(
         gold.graph, gold.striped, {place: frozenset(doubts) for place, doubts in gold.doubts.items()}
     )
-    order = sorted(SUBTASKS, key=lambda name: rng.expovariate(_WEIGHTS.get(name, 1)))
+    order = sorted(
+        [*SUBTASKS, *_RAREST, *_RAREST[:1] * 3], key=lambda name: rng.expovariate(_WEIGHTS.get(name, 1))
+    )
     questions = pose_freely(scene, rng, job.split == "test", order, QUESTIONS_A_TABLE)
     obstacles = _obstacles(gold)
     if len(questions) < FEWEST_QUESTIONS:

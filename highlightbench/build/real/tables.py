@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from ...errors import InputError
 from .latex import COMMAND, arguments, calls, environment_end, trailing_groups_end
 from .macros import DEFINERS, Definition, needed_by, read_definition
 from .papers import Manuscript
@@ -80,11 +81,14 @@ class _Walk:
 
     def __init__(self, definitions: list[Definition]) -> None:
         self.scopes = [_Scope("", definitions)]
-        self.macros: set[str] = set()
+        # The paper's macros that style what follows them, as `\tablestyle{4pt}{1.1}` does.
+        self.styling_macros: set[str] = set()
 
     def tables(self, text: str) -> Iterator[tuple[str, str, list[Definition]]]:
         position = 0
-        while (match := _EVENT.search(text, position)) and len(self.scopes) <= MAX_NESTING:
+        while match := _EVENT.search(text, position):
+            if len(self.scopes) > MAX_NESTING:
+                raise InputError(f"its groups are nested over {MAX_NESTING} deep")
             position, token = match.end(), match[0]
             if match[1] == "begin" and match[2] in TABULARS:
                 end = environment_end(text, match[2], position) or len(text)
@@ -96,7 +100,7 @@ class _Walk:
                     return
             elif match[1] == "begin" or token in ("{", "\\begingroup", "\\bgroup"):
                 self.scopes.append(_Scope(match[2] or "{"))
-                if match[2] in _FONT_SWITCHES or match[2] in self.macros:
+                if match[2] in _FONT_SWITCHES:
                     self.scopes[-1].settings.append(f"\\{match[2]} ")
             elif match[1] == "end" or token in ("}", "\\endgroup", "\\egroup"):
                 self._close(match[2] or "{")
@@ -121,7 +125,8 @@ class _Walk:
                 pass
 
     def _define(self, definition: Definition) -> None:
-        self.macros.add(definition.name.lstrip("\\"))
+        if re.search(r"\\(tabcolsep|arraystretch|rowcolors|sisetup)", definition.body or ""):
+            self.styling_macros.add(definition.name[1:])
         scope = self.scopes[0] if definition.kind in ("gdef", "xdef") else self.scopes[-1]
         scope.definitions.append(definition)
         if scope is not self.scopes[0] and definition.kind in ("setlength", "renewcommand", "def"):
@@ -135,7 +140,7 @@ class _Walk:
             end = arguments(text, position, _SETTINGS[name])[1]
         elif name in _FONT_SWITCHES:
             end = position
-        elif name in self.macros and self._is_setting(name):
+        elif name in self.styling_macros:
             end = trailing_groups_end(text, position)
         else:
             return position
@@ -143,11 +148,6 @@ class _Walk:
             return position
         self.scopes[-1].settings.append(text[start:end] + " ")
         return end
-
-    def _is_setting(self, name: str) -> bool:
-        """Whether one of the paper's macros styles what follows it, as `\\tablestyle{4pt}{1.1}` does."""
-        bodies = [d.body or "" for scope in self.scopes for d in scope.definitions if d.name == f"\\{name}"]
-        return bool(bodies) and bool(re.search(r"\\(tabcolsep|arraystretch|rowcolors|sisetup)", bodies[-1]))
 
 
 def _holds_table(text: str) -> bool:

@@ -24,7 +24,7 @@ INSTALL_HINT = (
 
 @dataclass(frozen=True)
 class Typesetter:
-    """pdfTeX with our preamble loaded. `trees` are the folders of the TeX installation."""
+    """pdfTeX with our preamble loaded. `trees` are the folders and settings of the TeX installation."""
 
     program: str
     format_file: Path
@@ -43,10 +43,10 @@ class Typesetter:
         log = _log(folder / "tables.log")
         if (error := _first_error(log)) or not (folder / "tables.fmt").exists():
             raise InputError(f"TeX could not load the packages that tables need ({error}). {INSTALL_HINT}")
-        roots = _run([finder, "-expand-path=$TEXMF:$TEXMFCNF"], folder, TIME_LIMIT_SECONDS, subprocess.PIPE)
+        roots = _run([finder, "-expand-path=$TEXMF"], folder, TIME_LIMIT_SECONDS, subprocess.PIPE)
         # Distributions link single files into the trees from elsewhere, so paths are compared unresolved.
-        trees = [Path(os.path.normpath(root)) for root in roots.strip().split(os.pathsep)]
-        trees = [tree for tree in trees if tree.is_absolute() and re.search("texmf|texlive", str(tree))]
+        trees = [Path(os.path.normpath(root)) for root in roots.strip().split(os.pathsep) if root]
+        trees += [path for _, path in _recorded(folder / "tables.fls") if path.name == "texmf.cnf"]
         version = re.search(r"pdfTeX, Version (\S+(?: \([^)]*\))?)", log)
         return cls(program, folder / "tables.fmt", tuple(trees), version[1] if version else "unknown")
 
@@ -63,7 +63,7 @@ class Typesetter:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             (folder / "table.tex").write_text(source, encoding="utf-8")
-            command = [self.program, f"-fmt={self.format_file}", "-recorder", *_OPTIONS, "table.tex"]
+            command = [self.program, f"-fmt={self.format_file}", *_OPTIONS, "table.tex"]
             try:
                 _run(command, folder, TIME_LIMIT_SECONDS)
             except subprocess.TimeoutExpired:
@@ -79,12 +79,8 @@ class Typesetter:
 
     def _check_files(self, folder: Path) -> None:
         """`openin_any` misses paths that start with a variable, so TeX's record of its files decides."""
-        record = folder / "table.fls"
-        lines = record.read_text(encoding="utf-8", errors="replace").splitlines() if record.exists() else []
         allowed = (folder, folder.resolve(), self.format_file, *self.trees)
-        for line in lines[1:]:
-            action, _, name = line.partition(" ")
-            path = Path(os.path.normpath(folder / name))
+        for action, path in _recorded(folder / "table.fls"):
             if action == "OUTPUT" and path.name not in ("table.log", "table.aux", "table.pdf"):
                 raise UnusableTable("it writes a file")
             if not any(path.is_relative_to(root) for root in allowed):
@@ -95,7 +91,7 @@ class _TexError(UnusableTable):
     pass
 
 
-_OPTIONS = ("-no-shell-escape", "-interaction=batchmode", "-no-parse-first-line")
+_OPTIONS = ("-no-shell-escape", "-recorder", "-interaction=batchmode", "-no-parse-first-line")
 
 
 def _run(command: list[str], folder: Path, seconds: int, output: int = subprocess.DEVNULL) -> str:
@@ -112,6 +108,13 @@ def _run(command: list[str], folder: Path, seconds: int, output: int = subproces
         timeout=seconds,
         text=True,
     ).stdout
+
+
+def _recorded(record: Path) -> set[tuple[str, Path]]:
+    """The files that TeX opened, each with `INPUT` or `OUTPUT`."""
+    lines = record.read_text(encoding="utf-8", errors="replace").splitlines() if record.exists() else []
+    entries = {line.partition(" ") for line in lines[1:]}
+    return {(action, Path(os.path.normpath(record.parent / name))) for action, _, name in entries}
 
 
 def _log(path: Path) -> str:
