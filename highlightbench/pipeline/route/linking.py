@@ -19,9 +19,9 @@ _VERBATIM, _EXACT, _UNSIGNED, _UNBRACKETED, _PART = 1.0, 0.99, 0.98, 0.97, 0.9
 _MISREAD, _ABBREVIATED, _MISTYPED = 0.998, 0.95, 0.88
 
 # Signs that tell labels apart: `Ours+`, `BERT*`.
-_SIGNS = frozenset("+*†‡✓✗✔✘")
+_SIGNS = frozenset("+±*†‡✓✗")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_LOOKALIKES = str.maketrans("oli|sbz", "0111582")
+_LOOKALIKES = str.maketrans("olisbz±", "011582+")
 # These make another name of a short one: `CER`, `EER`.
 _FAINT_LOOKALIKES = str.maketrans("cfvh", "etu8")
 _MAX_LOOSE_WORDS = 16
@@ -295,7 +295,9 @@ def _is_slip(typed: Words, printed: Words) -> bool:
     def details(words: Words) -> list[str]:
         return [word for word in words if len(word) < 3 or not word.isalpha()]
 
-    both_english = all(is_english(word) and len(word) < 6 for word in set(typed) ^ set(printed))
+    both_english = all(
+        is_english(word) and (len(word) < 6 or concept_of(word)) for word in set(typed) ^ set(printed)
+    )
     is_near = typed[0][0] == printed[0][0] or OSA.distance("".join(typed), "".join(printed)) == 1
     return is_near and details(typed) == details(printed) and not both_english and len("".join(printed)) > 3
 

@@ -18,6 +18,8 @@ _SHORTHAND = (
     (r"[‘’`´]", "'"),
     (r"[“”„«»]", '"'),
     (r"[−–‐‑‒]", "-"),
+    (r"[✔☑]", "✓"),
+    (r"[✘✕✖]", "✗"),
     (r"(?<=[\d%]) ?(±|\+/?-) ?\d*\.?\d+", ""),
     (r"\b(state[ -]of[ -]the[ -]art|front[ -]?runners?|the crown|top dog)\b", "best"),
     (r"\b(rock[ -]bottom|bottom(s|ed|ing)? out|most negative)\b", "lowest"),

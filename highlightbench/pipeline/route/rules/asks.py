@@ -9,17 +9,18 @@ _ADJECTIVES = (
     "(?:(?:of|these|those|data|COLUMN(?= COLUMNS?)|<K>|@top|@mark|@order|<RC>|<X>|ALL|BE|only|other) ){0,3}"
 )
 _REQUEST = "(?:which|what|list|LABEL|give|show|report|identify|find|return|ALL|ANY|select|pick|need|want|me)"
+_NOT_A_SCOPE = "(?:(?<!across )(?<!over )(?<!among )(?<!in )(?<!of )|(?=which |what ))"
 # Signs that any one phrase gives.
 _SIGNS = {
     "who": (
         "who|whose",
-        f"{_REQUEST} {_ADJECTIVES}ROWS?(?! (?:LABEL|HEADER|<R>|called))",
+        f"{_NOT_A_SCOPE}{_REQUEST} {_ADJECTIVES}ROWS?(?! (?:LABEL|HEADER|<R>|called))",
         f"<START>{_ADJECTIVES}ROWS",
     ),
     "which_column": (
         f"(?:which|what) (?!BE <C>|<C> COLUMN ){_ADJECTIVES}"
         "(?:COLUMNS?(?! (?:HEADER|LABEL) (?:BE )?(?:in |TEXT in )?@mark)|HEADER(?= (?:DO|contain)))",
-        f"(?<!across )(?<!over )(?<!in )(?<!of ){_REQUEST} {_ADJECTIVES}COLUMNS",
+        f"{_NOT_A_SCOPE}{_REQUEST} {_ADJECTIVES}COLUMNS",
         "ALL COLUMN (?:that|with|where|which|in which|contain)",
         "<START>(?:ROWS? (?:and|,) )?COLUMNS|(?:LABEL|HEADER) of (?:ALL )?COLUMNS",
     ),
