@@ -153,6 +153,16 @@ def test_cells_that_authors_fake_are_joined(gold_of):
     }
 
 
+def test_a_row_above_the_headers_rule_is_not_asked_about(gold_of):
+    gold = gold_of(tabular(ROWS, header=r"Dataset & A & B \\ Size & 2039 & 7831 \\ \hline"))
+    assert {place for place, doubts in gold.doubts.items() if "text" in doubts} == {(1, 0), (1, 1), (1, 2)}
+
+
+def test_a_symbol_without_a_character_is_not_given_a_wrong_one(gold_of):
+    gold = gold_of(tabular(ROWS.replace("Wren", r"A{\usefont{U}{lasy}{m}{n}\symbol{41}}B")))
+    assert gold.graph.at(1, 0).text == "A\ufffdB" and "text" in gold.doubts[1, 0]
+
+
 def test_a_result_that_tells_two_rows_apart_is_no_label(gold_of):
     graph = gold_of(tabular(r"Wren & 71.2 & 1.5 \\ Wren & 72.4 & 2.5 \\ Crane & 71.2 & 3.5")).graph
     assert graph.label_columns == 1

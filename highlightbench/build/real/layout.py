@@ -122,6 +122,12 @@ def doubt_roles(layout: Layout, graph: Docgraph) -> None:
             doubt(rows, range(column, column + 1), [TEXT], "its column has no header of its own")
     unnamed = [row for row in rows if not layout.has_own_label(row)]
     doubt(unnamed, layout.data_columns, [TEXT], "its row has no label of its own")
+    first_rule = next(
+        (row for row in range(layout.header_rows, grid.height) if grid.rule_follows(row - 1)), 0
+    )
+    if first_rule <= layout.header_rows + 2:
+        above = [row for row in rows if row < first_rule]
+        doubt(above, range(grid.width), [TEXT], "its row lies above the header's rule, and may be a header")
     for slot in grid.texts(rows, range(layout.label_columns)):
         if slot.text.count("(") > slot.text.count(")") or re.search(r"\w[,-]$", slot.text):
             near = [row for row in rows if abs(row - slot.rows.start) <= 1]

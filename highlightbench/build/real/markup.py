@@ -72,9 +72,9 @@ def clear_decoration(grid: Grid, header_rows: int, data_rows: Sequence[int], lab
     """Takes away backgrounds that single nothing out, as a header's tint. Returns whether it is striped."""
     header = grid.texts(range(header_rows), range(label_columns, grid.width))
     body = grid.texts(data_rows, range(label_columns, grid.width))
-    for tinted, rows in ((header, range(header_rows)), (body, range(header_rows, grid.height))):
-        if all(slot.fill for slot in tinted) and len({slot.fill for slot in tinted}) == 1:
-            _clear(grid, rows, {tinted[0].fill})
+    _clear_tint(grid, grid.texts(data_rows), range(grid.height))
+    if {slot.fill for slot in header} != {slot.fill for slot in body}:  # Else its columns are highlighted.
+        _clear_tint(grid, header, range(header_rows))
     by_column = {(slot.columns.start, slot.fill) for slot in body}
     if all(slot.fill for slot in body) and len(by_column) <= grid.width - label_columns:
         for slot in body:
@@ -94,6 +94,11 @@ def clear_decoration(grid: Grid, header_rows: int, data_rows: Sequence[int], lab
             if slot.fill in shaded:
                 slot.doubts["highlight"] = "its background may only set groups of rows apart"
     return False
+
+
+def _clear_tint(grid: Grid, slots: list[Slot], rows: range) -> None:
+    if len(fills := {slot.fill for slot in slots}) == 1:
+        _clear(grid, rows, fills)
 
 
 def _row_fill(grid: Grid, row: int, label_columns: int) -> RGB | None:

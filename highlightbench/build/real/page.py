@@ -15,6 +15,10 @@ from .left_out import UnusableTable
 RGB = tuple[int, int, int]
 MAX_CELLS = 5000
 _MAX_OBJECTS = 100_000
+# These fonts' glyphs are named by their slots, which read as unrelated characters.
+_UNNAMED_SYMBOLS = re.compile(
+    r"LASY|wasy|stmary|bbding|FontAwesome|MarVoSym|LINEW?10|LCIRCLE|XY", re.IGNORECASE
+)
 _BOLD_FONT = re.compile(r"Bold|Medi|Demi|Black|CM(SS)?BX|CMB\d|CMMIB|CMBSY|SFBX|EU[A-Z]B", re.IGNORECASE)
 
 
@@ -198,7 +202,11 @@ class Page:
             baseline = self._height + x.value * sine - y.value * cosine
             if pdfium.FPDFText_IsHyphen(text, index):
                 character = "-"
-            elif pdfium.FPDFText_HasUnicodeMapError(text, index) or not character.isprintable():
+            elif (
+                pdfium.FPDFText_HasUnicodeMapError(text, index)
+                or not character.isprintable()
+                or _UNNAMED_SYMBOLS.match(font)
+            ):
                 character = "\ufffd"
             cell.glyphs.append(
                 Glyph(character, ink, start, end, baseline, size, cosine < 0.99, font, rgb, order)
