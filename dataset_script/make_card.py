@@ -27,6 +27,7 @@ from highlightbench.subtasks import FAMILIES, SUBTASKS
 
 SUMMARY = cards_folder() / "summary.json"
 DATASET = config_folder(DEFAULT_CONFIG)
+_SETTINGS = ("dtype", "image size", "max_pixels", "max_new_tokens", "temperature")
 _TOTALS = ("n", "exact_match", "ci_low", "ci_high", "markup_dependent", "format_error_rate")
 
 
@@ -89,17 +90,15 @@ def baseline(path: Path) -> dict[str, Any]:
     if data["config"] not in CONFIGS:
         raise InputError(f"{path} is a run on {data['config']}, which is not one of the card's configs")
     run.load_rows()  # It raises if the data is no longer what was answered.
+    settings = run.info["settings"]
+    settings = settings | {"image size": settings.get("image_processor", {}).get("size")}
     return {
         "model": Path(model).name if Path(model).is_absolute() else model,
         "condition": run.info["condition"],
         "config": data["config"],
         "split": data["split"],
         "fingerprint": data["fingerprint"],
-        "settings": {
-            name: value
-            for name in ("dtype", "image_options", "max_pixels", "max_new_tokens", "temperature")
-            if (value := run.info["settings"].get(name))
-        },
+        "settings": {name: settings[name] for name in _SETTINGS if settings.get(name)},
         "scores": {
             name: round(value, 6)
             for name, value in run.scores.items()

@@ -1,4 +1,4 @@
-"""The `evaluate` module in a distributed loop: each process adds its own batches, and the first gets the scores.
+"""The `evaluate` module in a distributed loop: each process adds batches, and the first gets the scores.
 
 python examples/distributed_metric.py
 torchrun --nproc-per-node 2 examples/distributed_metric.py

@@ -81,10 +81,9 @@ def upload_repositories(repositories: list[Repository], private: bool = False) -
 def _files_to_build_on(api: HfApi, repository: Repository, private: bool) -> list[str]:
     if not api.repo_exists(repository.id, repo_type=repository.kind):
         return []
-    info = api.repo_info(repository.id, repo_type=repository.kind)
-    if private and not info.private:
+    if private and not api.repo_info(repository.id, repo_type=repository.kind).private:
         raise InputError(f"{repository.id} is public already: make it private in its settings first")
-    names = [sibling.rfilename for sibling in info.siblings or ()]
+    names = api.list_repo_files(repository.id, repo_type=repository.kind)
     if repository.kind == "dataset" and "README.md" in names:
         card = DatasetCard.load(Path(api.hf_hub_download(repository.id, "README.md", repo_type="dataset")))
         if card.text.strip() and FORMAT_KEY not in card.data:

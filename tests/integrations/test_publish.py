@@ -22,7 +22,8 @@ import datasets
 datasets.config.USE_PARQUET_EXPORT = False  # That service has an address of its own.
 exec(sys.argv[1])
 
-streamed = next(iter(datasets.load_dataset("lab/highlightbench", "counterfactual", split="test", streaming=True)))
+stream = datasets.load_dataset("lab/highlightbench", "counterfactual", split="test", streaming=True)
+streamed = next(iter(stream))
 print(json.dumps({
     "scores": metric.compute(predictions=[*rows["answer"][:840], *[""] * 2520], references=rows),
     "streamed": [streamed["id"], streamed["image"].mode],
