@@ -47,7 +47,7 @@ def write_config(folder: Path, config: str, splits: Mapping[str, Iterable[Row]])
 
     The config's earlier files go only once the new ones are whole. Other configs and the card's text stay.
     """
-    _read_card(folder)  # Refuse a foreign folder before any work is done.
+    read_card(folder)  # Refuse a foreign folder before any work is done.
     (folder / "data").mkdir(parents=True, exist_ok=True)
     counts, files = {}, []
     with TemporaryDirectory(dir=folder, prefix=".building-") as scratch:
@@ -58,7 +58,7 @@ def write_config(folder: Path, config: str, splits: Mapping[str, Iterable[Row]])
             with written.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
             files.append({"split": split, "path": f"data/{config}-{split}-{digest}.parquet"})
-        card = _read_card(folder)
+        card = read_card(folder)
         for entry in files:
             Path(scratch, entry["split"]).replace(folder / entry["path"])
         _list_config(card, config, files)
@@ -71,7 +71,8 @@ def write_config(folder: Path, config: str, splits: Mapping[str, Iterable[Row]])
     return counts
 
 
-def _read_card(folder: Path) -> DatasetCard:
+def read_card(folder: Path) -> DatasetCard:
+    """The folder's card, or a new one. Raises if the folder has a README.md of someone else's."""
     path = folder / "README.md"
     card = DatasetCard(path.read_text(encoding="utf-8") if path.exists() else _NEW_CARD)
     if card.data.get(FORMAT_KEY) != FORMAT_VERSION:
