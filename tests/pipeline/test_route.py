@@ -14,10 +14,10 @@ from highlightbench.subtasks import SUBTASKS
 from highlightbench.table import Cell, Docgraph, Plan
 
 
-def written_questions():
-    """One case for each answer in questions.txt, with all its wordings."""
+def written_questions(file):
+    """One case for each answer in the file, with all its wordings."""
     cases = []
-    for line in Path(__file__).with_name("questions.txt").read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             table = line.strip("[]")
         elif line.startswith(" "):
@@ -33,7 +33,7 @@ def is_right(answer, gold):
     return hb.judge(json.dumps(answer), json.dumps(gold)).correct
 
 
-@pytest.mark.parametrize(("table", "gold", "wordings"), written_questions())
+@pytest.mark.parametrize(("table", "gold", "wordings"), written_questions("questions.txt"))
 def test_every_wording_gets_the_answer(tables, table, gold, wordings):
     solver = Solver(tables[table])
     results = {question: solver.ask(question) for question in wordings}
@@ -42,6 +42,16 @@ def test_every_wording_gets_the_answer(tables, table, gold, wordings):
     }
     assert not wrong
     assert all((result.answer is None) == bool(result.reason) for result in results.values())
+
+
+@pytest.mark.parametrize(
+    ("table", "gold", "wordings"),
+    written_questions("questions.txt") + written_questions("questions_with_keys.txt"),
+)
+def test_every_wording_gets_the_answer_under_its_keys(tables, table, gold, wordings):
+    solver = Solver(tables[table])
+    keys = "\nReply with JSON only: " + json.dumps(dict.fromkeys(gold or ["value"], "..."))
+    assert not [question for question in wordings if not is_right(solver.ask(question + keys).answer, gold)]
 
 
 @pytest.mark.parametrize("casual", [False, True], ids=["whole prompt", "lower case, unquoted, no keys"])

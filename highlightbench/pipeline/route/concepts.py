@@ -20,6 +20,10 @@ class Stranger:
     typed: str
     kind: str
 
+    @property
+    def is_modifier(self) -> bool:
+        return self.kind == "english" and self.typed.lower().endswith(("ly", "ing", "ed"))
+
 
 def concepts_of(
     tokens: Sequence[Token], stands_for: Mapping[int, tuple[int, str]]

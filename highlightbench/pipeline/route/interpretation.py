@@ -9,7 +9,7 @@ from ...table import LEVEL_JOINER
 from .concepts import Stranger, concepts_of
 from .lexicon import FUNCTION_WORDS
 from .linking import Mention
-from .words import Token, as_typed, concept_of, meaning_of
+from .words import Token, as_typed, concept_of, is_english, meaning_of
 
 _MAX_INTERPRETATIONS = 32
 _MAX_DOUBTFUL_MENTIONS = 8
@@ -37,6 +37,8 @@ class Interpretation:
     rows: list[Entity]
     columns: list[Entity]
     strangers: list[Stranger]
+    # Who puts one label in quotes would do so with another.
+    quotes_labels: bool
 
 
 def interpretations(tokens: Sequence[Token], mentions: Sequence[Mention]) -> Iterator[Interpretation]:
@@ -66,7 +68,9 @@ def _options(mention: Mention, tokens: Sequence[Token]) -> list[tuple[str | None
     if before in ("which", "what") and not mention.is_whole and concept_of(after[0]) in ("ROWS", "COLUMNS"):
         as_label, as_words = _LIKELY, 1.0
     elif not is_plain or (mention.is_whole and own[0].quoted):
-        return [(axis, mention.quality**0.5) for axis in axes]
+        # An everyday word that only resembles a label may be just that word.
+        may_be_words = mention.is_guess and all(is_english(t.text) and not t.is_written_as_name for t in own)
+        return [*((axis, mention.quality**0.5) for axis in axes), *[(None, _UNLIKELY)] * may_be_words]
     elif "stub" in axes:
         is_row_noun = concept_of(own[0].text) in ("ROW", "ROWS", "LABEL")
         return [(None, 1.0)] if is_row_noun else [("stub", 1.0), (None, 0.9)]
@@ -122,9 +126,9 @@ def _interpret(tokens: Sequence[Token], taken: Sequence[tuple[Mention, str]], pr
             # Under a group is in it, and no step down.
             stands_for[mention.start - 1] = (mention.start, "in")
     concepts, strangers = concepts_of(tokens, stands_for)
-    return Interpretation(
-        prior, concepts, [*entities["row"].values()], [*entities["column"].values()], strangers
-    )
+    rows, columns = (list(named.values()) for named in entities.values())
+    quotes_labels = any(tokens[mention.start].quoted for mention, _ in taken)
+    return Interpretation(prior, concepts, rows, columns, strangers, quotes_labels)
 
 
 def _clusters(

@@ -74,21 +74,21 @@ _CONCEPTS = {
     ">": "gt",
     "<": "lt",
     "BETTER": "better stronger superior beat beaten outperform outscore outdo outrank ahead improve edges",
-    "WORSE": "worse weaker poorer inferior behind trail lag lose underperform",
+    "WORSE": "worse weaker poorer inferior trail lag lose underperform",
     "EXCEED": "exceed surpass clear break crack",
     "SUM": "sum total add plus summation combine cumulative aggregate tot",
     "MEAN": "mean average avg ave",
-    "COUNT": "count counts tally quantity headcount occurrences instances",
+    "COUNT": "count counts tally headcount occurrences instances numerous frequency",
     "DIFFERENCE": """
         difference diff differ margin delta minus subtract apart distance advantage improvement gain separate
         discrepancy disparity deficit
     """,
-    "COMPARE": "compare comparison versus vs against duel showdown matchup",
+    "COMPARE": "compare comparison versus vs duel showdown matchup contrast weigh",
     "RANK": "rank sort order leaderboard arrange",
     "MISSING": """
         missing blank empty dash hyphen unreported absent unavailable omitted omit lack na nan unfilled hole
         void vacant unlisted unrecorded unmeasured incomplete unknown forget forgot undefined unpopulated
-        untested unspecified blanked
+        untested unspecified blanked devoid unanswered unevaluated silent
     """,
     "AROUND": """
         around surround neighbor neighbour neighborhood neighbourhood adjacent border touch adjoin beside nbr
@@ -119,7 +119,7 @@ _CONCEPTS = {
     "which": "which wich whichever",
     "what": "what whats wat wht whatever wut",
     "who": "who whos whom whoever",
-    "where": "where wheres locate location coordinate coords whereabouts wherever",
+    "where": "where wheres locate location coordinate coords whereabouts wherever address pinpoint",
     "decimal": "decimal dp dec",
     "round": "round",
     "report": "populate publish",
@@ -127,14 +127,13 @@ _CONCEPTS = {
     # Operations, markups and topics that no plan covers.
     "UNSUPPORTED": """
         median mode variance stdev stddev std deviation correlation correlate covariance regression ratio
-        product multiply divide quotient squared sqrt root logarithm exponent percentile quartile quantile
+        product multiply divide quotient squared sqrt logarithm exponent percentile quartile quantile
         geometric harmonic weighted normalize normalise standardize standardise range trend slope outlier
-        significant significance predict forecast extrapolate interpolate estimate plot chart graph draw
-        visualize visualise why explain summarize summarise summary translate convert export delete remove
-        rename replace edit insert transpose recommend invent wrote cite citation caption footnote italic
-        italicize italicise strikethrough struck circled boxed starred asterisk dagger superscript subscript
-        brown relative half halve triple doubled odd prime duplicate distinct closest frequent common typical
-        poem joke weather recipe meaning define definition unit pareto future alphabetical
+        significant significance predict forecast extrapolate interpolate estimate plot chart graph visualize
+        visualise why explain summarize summarise translate convert export delete rename replace edit insert
+        transpose invent wrote cite citation footnote italic italicize italicise strikethrough struck circled
+        boxed starred asterisk dagger superscript subscript brown halve triple doubled odd prime duplicate
+        closest poem joke weather recipe pareto future alphabetical
     """,
 }
 _HUES = {name: name for name in COLOR_NAMES} | {
@@ -173,45 +172,48 @@ FUNCTION_WORDS = _words("""
 """)
 # Words that say nothing of the operation, or only as part of a phrase.
 _PLAIN = """
-    able about absolute accompany accord achieve across advance advisor after afternoon again ah alone along
-    already alright also altogether among amongst amount another answer anyhow anyway appear applied apply
-    appreciate approximately arithmetic arrive asc ascending ask associated assume attain attention author
-    available away back bar based basically because before begin being belong between beyond big bit black
-    boast body boss both bother bottom bottommost bright bring btw budget build bunch calculate call came
-    cannot cap care carefully carry case ceiling center centre certain charge cheers choice choose claim
-    clearly climb clock clue colleague collect combination combo come compute concern consider contain content
-    context copy corner corresponding counting course cover cross crossing crowd curious current cursor cutoff
-    dark data dead decide decreasing definite deliver denote desc descend descending detail determine diagonal
-    dip direction display displayed document doing done double doubt draft drawn drop earn easy edge either
-    else email end enough enter enumerate equal er etc evaluate even everybody everyone exact exactly example
-    excess exhibit exist expect experiment extract eye face fact fail faint fair fall false far fare feature
-    fetch few fewest filter final find fine finger finish fit flank floor focus folks follow following form
-    forth found fraction frequently friend further fyi gap gather gave general get getting gimme give given
-    glance going gonna good got gotta gotten grab great guess guy hand happen hard having held hello help
-    hence hey hi high hint hit hmm hold horizontal however hundredth hurry idea identify idk im include
-    inclusive increasing indicate individual info information inside inspect instance instead integer intend
-    interest interested intersect intersection issue itself ive job json judge keep kind kindly know land last
-    later least leave leftmost lemme let level lie light like limit list lit literal little live ll located
-    log lone look lookup lot low made make manage many mate matter maybe meant meanwhile meet meeting mention
-    merely middle might mind minute moment morning most much multiple must myself narrow near nearest need
-    negative nice nobody normal notable note notebook notice now null numeric numerical numerically obtain
-    obvious occupy occur off offer often oh ok okay once one ones only opinion opposite option ordinary
-    original other others otherwise ought our out outcome output outright own pack page pair pale paper part
-    particular past paste pdf people per percent percentage perform performance performer person photo pick
-    plain please pls plz point positive post precede precise prefer presence present presentation pretty
-    previous prior problem produce professor provide pt pts pull purely purpose put qq qualify query question
-    quick quite rate rather raw re reach read reader receive record refer reference reflect regard register
-    regular relevant remain remaining remind reply report request respect respective respectively respond rest
-    restrict resulting retrieve return review reviewer rightmost rise rule run said sake same sanity say
+    able about absolute accompany accord achieve across advance advisor after afternoon again against ah alone
+    along already alright also altogether among amongst amount anchor another answer anyhow anyway appear
+    applied apply appreciate approximately area arithmetic arrive asc ascending ask associated assume attain
+    attention author available away back bar based basically basis because before begin behind being belong
+    between beyond big bit black boast body boss both bother bottom bottommost bright bring btw budget build
+    bunch calculate call came cannot cap caption care carefully carry case ceiling center centre certain
+    charge cheers choice choose claim clearly climb clock clue colleague collect combination combo come common
+    compile complete compute concern condition consider consult contain content context copy corner
+    corresponding counterpart counting course cover cross crossing crowd curious current cursor cutoff dark
+    data dead decide decreasing define definite definition deliver denote desc descend descending destination
+    detail determine diagonal dip direction display displayed distinct document doing done double doubt draft
+    draw drawn drop earn easy edge either else email encounter end enough enter enumerate equal er etc
+    evaluate even everybody everyone exact exactly examine example excess exhibit exist expect experiment
+    extract eye face fact fail faint fair fall false far fare feature fetch few fewest filter final find fine
+    finger finish fit flank floor focus folks follow following form forth found fraction frequent frequently
+    friend further fyi gap gather gave general get getting gimme give given glance going gonna good got gotta
+    gotten grab great guess guy half hand happen hard having held hello help hence hey hi high hint hit hmm
+    hold horizontal however hundredth hurry idea identify idk im include inclusive increasing indicate
+    individual info information inside inspect instance instead integer intend interest interested intersect
+    intersection issue itself ive job json judge junction keep kind kindly know land landmark last later least
+    leave leftmost lemme let level lie light like limit list lit literal little live ll located log lone look
+    lookup lot low made magnitude make manage many mate matter maybe meaning meant meanwhile meet meeting
+    mention merely middle might mind minute moment morning most much multiple must myself narrow near nearest
+    need negative nice nobody normal notable note notebook notice now null numeric numerical numerically
+    obtain obvious occupy occur off offer offset often oh ok okay once one ones only open opinion opposed
+    opposite option ordinary origin original other others otherwise ought our out outcome output outright own
+    owner pack page pair pale paper part particular past paste pdf people per percent percentage perform
+    performance performer person photo pick plain please pls plz point positive post precede precise prefer
+    presence present presentation pretty previous prior problem proceed produce professor provide pt pts pull
+    purely purpose put qq qualify quantity query question quick quite quote rate rather raw re reach read
+    reader receive recommend record refer reference reflect regard register regular relative relevant remain
+    remaining remind remove reply report request respect respective respectively respond rest restrict
+    resulting retrieve return review reviewer rightmost rise root rule run said sake same sanity satisfy say
     scorer screen search sec second secure see seem seen select sense set several shall share short shot show
     shown shy side signal simple simply since single sink sit sitting soft sole solely some somebody somewhere
-    sorry specific specify sport spread stack stand standard start state stay still stop strict student stuff
-    sub subtle such suggest supervisor supply suppose sure tabulate take taken talk tell tenth term terms
-    thank thanks theirs themselves then therefore thesis thing think though threshold through throughout thus
-    thx tia tie time times today together told tomorrow tonight too top topmost tough toward track treat
-    trouble try turn twice ty u uh um unique until upon upto ur use used usual vanilla various ve version
-    vertical very via view visible visual wait wanna want way weight well whereas while whilst wise wish
-    wonder word work write ya yeah yesterday yet yield yo
+    sorry specific specify sport spread stack stand standard start state stay still stop strict stroke student
+    stuff sub subtle such suggest supervisor supply suppose sure tabulate take taken talk tell tenth term
+    terms thank thanks theirs themselves then therefore thesis thing think though threshold through throughout
+    thus thx tia tie time times today together told tomorrow tonight too top topmost tough toward track
+    transcribe treat trouble try turn twice ty typical u uh um unique unit until upon upto ur use used usual
+    vanilla various ve version vertical very via view visible visual wait wanna want way weight well whereas
+    while whilst whole wise wish wonder word work write ya yeah yesterday yet yield yo
 """
 
 CONCEPTS: dict[str, str] = (

@@ -11,7 +11,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from ...table import Docgraph
-from .lexicon import FUNCTION_WORDS, LABEL_SYNONYMS
+from .lexicon import FUNCTION_WORDS, LABEL_SYNONYMS, METRICS
 from .words import Token, concept_of, is_english, is_misspelled_english, tokenize
 
 # How sure each kind of match is. A mention keeps its surest kind, so `BERT` does not also name `BERT-large`.
@@ -52,6 +52,10 @@ class Mention:
     def worth(self) -> float:
         """Of mentions that overlap, the longer and surer wins, and one wins over its two halves."""
         return self.length * self.quality**3 - 0.3
+
+    @property
+    def is_guess(self) -> bool:
+        return self.quality <= _ABBREVIATED
 
     @property
     def is_whole(self) -> bool:
@@ -281,7 +285,11 @@ def _same_word(typed: str, printed: str) -> bool:
     is_cognate = (
         Prefix.similarity(short, long) >= max(6, len(short) - 2) and is_english(short) and is_english(long)
     )
-    return is_start or is_cognate or (is_skeleton and is_english(long))
+    return (
+        is_start
+        or is_cognate
+        or (is_skeleton and (typed in METRICS or (short == typed and is_english(long))))
+    )
 
 
 def _stem(word: str) -> str:

@@ -9,6 +9,7 @@ from .assignment import Assignment, refs
 from .routes import Route
 from .words import concept_of, tokenize
 
+_VERDICTS = ("present", "missing", "consistent")
 _OPPOSITES = {"largest": "smallest", "smallest": "largest", "best": "worst", "worst": "best"}
 # What a key of the user's own, such as `method` or `best_score`, asks for.
 _READINGS = {
@@ -53,7 +54,7 @@ def with_asked_keys(plan: Plan, asked: Sequence[str]) -> Plan:
         readings[key] = own.get(key.casefold()) or (named if is_readable else None)
     spare = [reading for reading in own.values() if reading not in readings.values()]
     unknown = [key for key, reading in readings.items() if reading is None]
-    is_mistyped = isinstance(last, Check) and any(map(_reading_named, unknown))
+    is_mistyped = isinstance(last, Check) and any(_reading_named(key) or key in _VERDICTS for key in unknown)
     if is_mistyped or (unknown and len(unknown) != len(spare)):
         raise InputError(f"this question has no answer with the keys {', '.join(asked)}")
     return replace(plan, answer={key: reading or spare.pop(0) for key, reading in readings.items()} or own)

@@ -43,6 +43,9 @@ def understand(interpretation: Interpretation, keys: tuple[str, ...], graph: Doc
     operations.read_function(scanner, cues)
     markups.read_region(scanner, cues)
     asks.read_ask(scanner, cues)
+    if keys == ("value",) and cues.marks and cues.signs & {"who", "where"}:
+        # The row that it asks to find is only the way to a value.
+        cues.signs = cues.signs - {"who", "where"} | {"same_row"}
     asks.read_anchor(scanner, cues)
     for number in dict.fromkeys(match[0] for match in scanner.take("(?<!TABLE )<N>")):
         if number != "1" or not cues.moves:

@@ -33,7 +33,10 @@ _IDIOMS: Rewrites = (
     (f"(?:not mind|regard of|not <X>|MISSING about) (?:ANY )?{_MARKUP}(?= [,.])", ""),  # never mind the bold
     (rf"({_MARKUP}|it|that|this)((?: \w+)??) (?:means|MEAN)(?= (?:<EXTREME>|it|that))", r"\1\2 BE"),
     ("TABLE (?:above|below)|(?:above|below) TABLE", "TABLE"),
-    ("ROW up with", "REALLY"),  # lines up with
+    ("(?:ROWS?|REALLY) up with|level with", "REALLY same ROW"),  # lines up with
+    ("(?:as opposed to|rather than|instead of) (?:regular|normal|plain)", ""),
+    ("(?:IGNORE|regard of|what) (?:ANY |its |their )?MARKED(?= [.?,)])", ""),  # whatever its markup
+    (r"(?:with )?<X> of(?= (?:\d|one) decimal)", ""),  # with a precision of
     ("(?<=BE )record(?= (?:for|on|in))|record <X>(?= (?:for|on|in))|(?<=hold )record", "BEST VALUE"),
     ("per NTH:2|(?:for|one|wait) NTH:2|<START>NTH:1 (?:of ALL )?,|at NTH:1 glance", ""),
     ("(<THAN>) then", r"\1 than"),
@@ -50,12 +53,17 @@ _IDIOMS: Rewrites = (
         "",
     ),
     ("MISSING(?: <THING>)? (?:or MISSING )*(?:means|COUNT as|indicate|denote) (?:MISSING|not VALUE)", ""),
+    ("COUNT as", "BE"),
+    ("at (?:least|most)(?= as)|(?:cannot|can|to) be COMPARE|IGNORE (?:its|their) own VALUES?", ""),
+    ("ALL of 4 COLUMNS|(?:ALL|4) COLUMNS(?= from)", "ALL side"),  # COLUMNS is also `directions`
     ("(?:(?<=they )|(?<=author ))(?:leave out|IGNORE)", "MISSING"),
 )
 _BEYOND_THE_DSL = (
     "what (?:percentage|percent|share|fraction)(?! points?)|(?:percentage|percent|share|fraction) of",
     "percent(?:age)? DIFFERENCE|how many times <THAN>|times as",
-    rf"<START>(?:make|set|turn)(?= (?:<W> )*{_MARKUP} \.)",
+    rf"<START>(?:make|set|turn)(?= (?:<RC>|it|them|ALL) (?:<W> )*{_MARKUP} \.)",
+    "(?:most|least) (?:common|frequent|typical|often)|(?:distinct|unique) VALUES|relative (?:DIFFERENCE|gap)",
+    "(?:what|which) unit|<START>(?:draw|remove|define)(?! up)|meaning of|definition|half of|CELL root",
     "will be (?:<W> )*next|would (?:<W> )*be (?:if|with)",
 )
 
@@ -68,8 +76,10 @@ def read_asides(scanner: Scanner, cues: Cues) -> None:
     scanner.take(*_BEYOND_THE_DSL, leaving="UNSUPPORTED")
     scanner.rewrite(_IDIOMS)
     if not scanner.has("<EXTREME>|<THAN>|most|least|top"):
-        choose = "(?:pick|choose|use|GO with|GO for|prefer|take|select)"
+        choose = "(?:pick|choose|use|GO with|GO for|prefer|take|select|recommend)"
         scanner.take(f"(?:should|would) (?:i|we|you) {choose}", leaving="BEST")
+    if scanner.has("<R>") and not scanner.has(_MARKUP, "FILL"):
+        scanner.take("behind", leaving="WORSE")
     _read_rounding(scanner, cues)
     _read_polarity(scanner, cues)
     _read_exclusions(scanner, cues)

@@ -21,6 +21,7 @@ _SIGNS = {
         f"(?:which|what) (?!BE <C>|<C> COLUMN ){_ADJECTIVES}"
         "(?:COLUMNS?(?! (?:HEADER|LABEL) (?:BE )?(?:in |TEXT in )?@mark)|HEADER(?= (?:DO|contain)))",
         f"{_NOT_A_SCOPE}{_REQUEST} {_ADJECTIVES}COLUMNS",
+        "COLUMN by COLUMN|(?:distinct|DIFFERENCE) COLUMNS",
         "ALL COLUMN (?:that|with|where|which|in which|contain)",
         "<START>(?:ROWS? (?:and|,) )?COLUMNS|(?:LABEL|HEADER) of (?:ALL )?COLUMNS",
     ),
@@ -49,7 +50,7 @@ _SIGNS = {
 }
 _OPENS_WITH_VERB = (
     "<START>(?:(?:so|and|but|ok|okay|hey|hi|also|now|then|please|DIRECTLY|quick) )*"
-    "(?:BE|DO|would it|can (?:it|we say))(?! (?:you|u|i|it possible|not|me))"
+    "(?:BE|DO|would|can)(?! (?:you|u|i|we (?:get|see|find)|ANY (?:tell|give)|it possible|like|love|be|me|not))"
 )
 _ASKS_WHETHER = (
     "CHECK|(?:me|know|see|wonder|say|sure|out|ask|curious|decide|determine) if",
@@ -78,7 +79,7 @@ _ITS = "(?:VALUE (?:in|on|for|under) )?(?:COLUMN )?<C>"
 _THEN_ITS_VALUE = (
     f"(?:(?<!in )its|their|(?:that|this|same) ROW(?: 's| for| in| under)?) {_ITS}",
     f"(?:it|that ROW) (?:get|got|DO|VALUE)(?: on| in| for)? {_ITS}",
-    f"(?:and|then|,) (?:what BE|give|tell me|read|report)(?: me)? {_ITS}",
+    f"(?:and|then|,) (?:what BE|give|tell me|read|report|look under)(?: me)? {_ITS}",
     "<C> (?:VALUE )?(?:of|for|from) (?:which |what )?(?:ROW|who|one)",
 )
 

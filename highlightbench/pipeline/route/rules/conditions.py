@@ -7,7 +7,7 @@ from .asides import LEAVE_OUT
 from .scanner import Scanner
 
 _GIVEN = (
-    "(?:report|list|record|given?|available|provide|evaluate|run|shown?|present|exist|test"
+    "(?:report|list|record|given?|available|provide|evaluate|run|shown?|present|exist|test|complete"
     "|COLUMN(?= (?:on|for|in)))"  # COLUMN is also `measured` and `benchmarked`
 )
 _SOMETHING = "(?:ANY )?(?:(?:report|record|list|numeric|REALLY|<C>) )*(?:VALUES?|data|ANY)"
@@ -46,12 +46,13 @@ _REVERSE |= {reverse: comparison for comparison, reverse in _REVERSE.items()}
 
 def read_missing(scanner: Scanner, cues: Cues) -> None:
     scanner.take(
-        "left((?: <RC>| it| 's)*) (?:MISSING|out)",
+        "left((?: <RC>| it| 's)*) (?:MISSING|out|open|without VALUE)",
+        "()IGNORE(?= [.?])",
         "()(?:(?<=who )IGNORE|(?<=ROWS )IGNORE(?= <C>)|(?<=BE )IGNORE)",  # who skipped it
         "()gaps" if scanner.has("R1") else "()gaps?",
         leaving=r"\1 MISSING",
     )
-    is_no_bar = "(?! (?:BE |that )*(?:<THAN>|above|below|over|under))"
+    is_no_bar = "(?! (?:BE |that )*(?:<THAN>|above|below|over|under <N>))"
     has_no = f"(?:not|without) (?:<R> )?(?:DO |got |get |contain |{_GIVEN} )?"
     scanner.take(f"{has_no}({_SOMETHING}){is_no_bar}", leaving=r"MISSING \1")
     if not scanner.has("@mark|EXCEED|above|below|MORE|LESS"):
@@ -59,8 +60,8 @@ def read_missing(scanner: Scanner, cues: Cues) -> None:
             f"(?:not|fail to) (?:been |be |BE |get |<R> )?{_GIVEN}",
             "(?<!or )not(?= (?:in|for|under(?! <N>)|on|there) )",  # nothing in
             "(?:not DO|not|without)(?= <C> )",
-            "(?<=DO )not(?= [.?])",  # who has nothing?
-            "(?:need|yet)(?= (?:<W> )*report [.?])",  # who still needs it filled in?
+            "(?<=DO )not(?= [.?])|(?<=there )not(?= to)",  # who has nothing?
+            "(?:need|yet)(?= (?:to be report|(?:<W> )*report [.?]))",  # who still needs it filled in?
             leaving="MISSING",
         )
     is_denied = bool(scanner.take("not (?:BE )?MISSING", leaving="@missing"))

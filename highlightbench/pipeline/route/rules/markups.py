@@ -23,10 +23,12 @@ _COLORS = (
     ("COLOR TEXT|TEXT (?:in |BE |with )*(?:ANY |some )?COLOR", "color"),
     ("COLOR", None),
 )
-_PLACED = "(?:(?:DIRECTLY|appear|sit|show|BE|shown|TEXT|STEP|up|right) )*"
+_PLACED = "(?:(?:DIRECTLY|appear|sit|show|BE|shown|TEXT|STEP|up|right|drawn|run|put|rule) )*"
 _IDIOMS: Rewrites = (
-    ("FILL|COLOR in(?= [.?,])|lit up|COLOR WORSE(?: it| them)?", "HIGHLIGHT"),  # WORSE is also `behind`
+    ("FILL|COLOR in(?= [.?,])|lit up|COLOR(?: <W>){0,2} behind(?: it| them)?", "HIGHLIGHT"),
     ("stand out", "MARKED"),
+    ("(?<=[,(] )(?:HUE:gray include|include HUE:gray)", ""),
+    ("(HIGHLIGHT|BOLD|UNDERLINE|ARROW)((?: <W>)*) present or MISSING", r"\1\2"),
     ("(?:COLOR )?(?:other than|not|IGNORE|DIFFERENCE from) (?:in |plain )?black", "COLOR"),
     ("(?:of |in )?ANY COLOR(?: ,)? (?:or|include) HUE:gray(?: include)?|COLOR or HUE:gray", "COLOR"),
     ("(<N>) MARKED", r"\1"),  # the 50 mark
@@ -41,7 +43,7 @@ _IDIOMS: Rewrites = (
 
 
 def read_marks(scanner: Scanner, cues: Cues) -> None:
-    _unify_wording(scanner)
+    _unify_wording(scanner, cues)
     if scanner.has("(?:what|which) (?:COLOR|MARKED)(?! (?:<THING>|TEXT))") and not scanner.has("<HUE>"):
         cues.doubts.append((FATAL, "it asks which markup a cell has, and I can only test for a given one"))
     marks = _colors(scanner)
@@ -60,25 +62,30 @@ def read_marks(scanner: Scanner, cues: Cues) -> None:
         cues.doubts.append((FATAL, "it asks for one markup or another: ask for one at a time"))
 
 
-def _unify_wording(scanner: Scanner) -> None:
+def _unify_wording(scanner: Scanner, cues: Cues) -> None:
+    is_polar = "present" in cues.signs or not scanner.has("what|which|who|how")
     if not scanner.has("BOLD|HIGHLIGHT|<HUE>|ARROW|<N>|UNDERLINE"):
         # `With a line under it`: a line is otherwise a row.
-        line_under = "(?:ROW|rule|bar) (?:drawn |run |rule )?(?:under|below)(?: it| them)?"
-        scanner.take(f"((?:with|DO|there|got|drawn|put|ANY)(?: <RC>)*) {line_under}", leaving=r"\1 UNDERLINE")
-        if scanner.has("yes or not"):
-            scanner.take(f"<START>{line_under}", leaving="UNDERLINE")
+        line_under = f"(?:ROW|rule|bar|stroke) {_PLACED}(?:under|below)(?: it| them)?"
+        scanner.take(
+            f"((?:with|DO|there|got|drawn|put|ANY|horizontal|short)(?: <RC>)*) {line_under}",
+            leaving=r"\1 UNDERLINE",
+        )
+        if is_polar and (scanner.has("<START>BE|yes or not") or "present" in cues.signs):
+            scanner.take(line_under, leaving="UNDERLINE")
     if not scanner.has("<HUE>|COLOR"):
         scanner.take("FILL(?: in| out)?" if scanner.has("MISSING") else "FILL (?:in|out)", leaving="report")
+    scanner.take("(?<=that )FILL(?= (?:CELL|ROW|COLUMN|<RC>))")
     if scanner.has("HIGHLIGHT"):
         # Whatever the colour.
         scanner.take("(?:, what|not <X>(?: what| which)?|regard of|<X> of|IGNORE) COLOR(?= [.?,)])")
     if scanner.has("HEADER|COLUMNS?"):
         scanner.take("(?:below|under) them")
     scanner.rewrite(_IDIOMS)
-    if scanner.has("<START>(?:BE|DO|ANY)"):
-        # Any shading behind it?
-        behind = "(?:WORSE|under|below|AROUND)(?= (?:<RC>|it|them))"
-        scanner.take(f"(HIGHLIGHT|<HUE>|UNDERLINE)(?: COLOR)? {behind}", leaving=r"\1 on")
+    if is_polar and ("present" in cues.signs or scanner.has("<START>(?:BE|DO|ANY|can)")):
+        # Any shading under it?
+        behind = f"(?:<X> )?{_PLACED}(?:under|below|AROUND)(?! (?:<N>|[.?]))"
+        scanner.take(f"(HIGHLIGHT|COLOR|<HUE>|UNDERLINE)(?: COLOR)? {behind}", leaving=r"\1 on")
 
 
 def _colors(scanner: Scanner) -> list[Mark]:

@@ -13,34 +13,43 @@ _STRIDE = "(?:ROWS?|COLUMNS?|CELLS?|STEP|VALUES?|level|times)"
 _ENDS = {"last": -1, "final": -1, "bottommost": -1, "rightmost": -1, "topmost": 1, "leftmost": 1}
 _ALL_SIDES = "(?:ALL|4|both|either) (?:4 )?(?:side|direction|way)"
 
-_TAKES_UP = (
-    "look|SUM|show|pull|bring|come|end|make|COUNT|turn|give|round|pick|set|call|stack|REALLY|hold|MARKED"
+# `Up` and `down` are directions only beside words like these, and else parts of verbs: `note down`.
+_BEFORE_A_WAY = (
+    f"(?:GO|one|<N>|<NTH>|{_STRIDE}|DIRECTLY|AROUND|<RC>|@mark|further|then|and|or|BE|what|{_WAY}|[.?,:;(])"
 )
-_TAKES_DOWN = "write|note|put|got|DO|EXCEED|run|round|look|read|<X>"
+_AFTER_A_WAY = f"(?:from|of|by|one|twice|<K> {_STRIDE}|[1-9] (?:[.?,]|from)|AROUND|{_WAY})"
 _IDIOMS: Rewrites = (
-    (f"({_TAKES_UP}|(?:author|they|ANY) <X>)(?: it| them| those| these| ALL| that)? up", r"\1"),
-    (f"({_TAKES_DOWN})(?: it| them)? down(?! (?:by|one|<K>|from))", r"\1"),
+    ("<START>ROW up(?! from)", "RANK"),  # line up
+    (
+        "(?:up|down|below|above)(?= (?:<C> COLUMN|COLUMN <C>|(?:ALL )?TABLE|ALL COLUMN))",
+        "",
+    ),  # go down the column
+    ("(look|SUM|COUNT)((?: that| this| those| these| ALL| @mark)* (?:ROWS?|<THING>)) up", r"\1\2"),
+    ("(?:up|down)(?= (?:to|until) (?:ROW )?<R>)|(?<=it )left(?= (?:plain|normal|regular|not|<X>))", ""),
+    ("(look(?: ROW)? <R>(?: ROW)?) up", r"\1"),
+    ("share (?:edge|side|AROUND) with", "AROUND"),
+    ("((?:list|given|shown|TEXT|report) )(?:next to|AROUND)(?= (?:ROW )?<R>(?! 's))", r"\1for"),
+    ("counting (?:up|down)|(<EXTREME> (?:VALUE )?)(?:up|down)(?! (?:to|one|<K>))", r"\1"),
     (
         "(?<!left )right(?= (?:above|below|under|over|up from|down from|on top|next|after|before|now|away))",
         "DIRECTLY",
     ),
-    ("on top of|(?<=DIRECTLY )over(?! to)|MORE up|(?<=sit )over", "up"),
+    ("on top of|(?<=DIRECTLY )over(?! to)|MORE up|(?<=sit )over", "above"),
     ("(VALUE|CELL|BE) over(?= @mark)", r"\1 up"),
-    ("LESS down|(?<=DIRECTLY )under", "down"),
+    ("LESS down|(?<=DIRECTLY )under", "below"),
     ("((?:one|<K>) (?:ROWS?|CELLS?|STEP)) MORE", r"\1 up"),  # two rows higher
     ("((?:one|<K>) (?:ROWS?|CELLS?|STEP)) LESS", r"\1 down"),
-    ("under(?= (?:it|that|this|@mark|(?:only |one |single )?<THING>|<R>|[.?,]))", "down"),
+    ("under(?= (?:it|that|this|@mark|(?:only |one |single )?<THING>|<R>|[.?,]))", "below"),
     ("(?:above|below)(?= (?:<C> )?HEADER)", ""),
-    ("next ROW(?! (?:up|down|above|below))|follow ROW|ROW after", "ROW down"),
+    ("next ROW(?! (?:up|down|above|below))|(?:in|of|on) follow ROW(?! <R>)|ROW after", "ROW down"),
     ("(?:previous|precede|prior) ROW|ROW before", "ROW up"),
     (
-        "next (?:COLUMN|CELL(?= over))(?: over)?(?! (?:to|on|left|right))|follow COLUMN|COLUMNS? after",
+        "next (?:COLUMN|CELL(?= over))(?: over)?(?! (?:to|on|left|right))|(?:in|of|on) follow COLUMN(?! <C>)|COLUMNS? after",
         "COLUMN right",
     ),
     ("(?:previous|precede|prior) COLUMN|COLUMNS? before", "COLUMN left"),
-    ("(?:drop|fall|descend|dip|sink)(?: down)?(?= (?:by )?(?:one|<K>) (?:ROWS?|CELLS?|STEP))", "down"),
-    ("(?:climb|rise)(?: up)?(?= (?:by )?(?:one|<K>) (?:ROWS?|CELLS?|STEP))", "up"),
-    ("<START>ROW up(?! from)", "RANK"),  # line up
+    ("(?:drop|fall|descend|dip|sink)(?: down)?(?= (?:by )?(?:one|<K>) (?:ROWS?|CELLS?|STEP))", "GO down"),
+    ("(?:climb|rise)(?: up)?(?= (?:by )?(?:one|<K>) (?:ROWS?|CELLS?|STEP))", "GO up"),
     ("(?:from )?(?:top to bottom|left to right|top down)", ""),
 )
 _ONWARD = "(?: (?:further|over|DIRECTLY|to|its|on|at|GO|away|along|toward|across|back))*"
@@ -89,15 +98,10 @@ def read_moves(scanner: Scanner, cues: Cues) -> None:
     _unify_wording(scanner)
     ways = {_DIRECTIONS.get(match[0], match[0]) for match in scanner.find(_WAY)}
     is_opposed = len(ways) > 2 or ways in ({"up", "down"}, {"left", "right"})
-    if is_opposed or (not ways and scanner.has("AROUND|next to", _ALL_SIDES)):
-        scanner.take(f"(?:ALL )?4|one STEP|1 {_STRIDE}|{_WAY}|AROUND|{_ALL_SIDES}")
+    if is_opposed or "around" in cues.signs or (not ways and scanner.has("AROUND|next to", _ALL_SIDES)):
+        scanner.take(f"(?:ALL )?4|one STEP|1 {_STRIDE}|{_WAY}|AROUND|{_ALL_SIDES}|LESS|top|bottom|nearest")
         cues.signs.add("around")
         return
-    if not scanner.has("<N>|@mark") and (
-        scanner.has("@missing") or not scanner.has("<R>|@position|<EXTREME>")
-    ):
-        # With nothing to start from, these are parts of verbs: `chase up`.
-        scanner.take("up|down")
     scanner.take("twice", leaving="2 STEP")
     for match in scanner.take(*_MOVES, leaving="@move"):
         way = _DIRECTIONS.get(match["way"], match["way"])
@@ -111,6 +115,10 @@ def read_moves(scanner: Scanner, cues: Cues) -> None:
 
 def _unify_wording(scanner: Scanner) -> None:
     scanner.rewrite(_IDIOMS)
+    scanner.take(f"({_BEFORE_A_WAY}) (up|down)(?! (?:as|for|@threshold))", leaving=r"\1 @\2")
+    scanner.take(f"(up|down)(?= {_AFTER_A_WAY})", leaving=r"@\1")
+    scanner.take("up|down")
+    scanner.take("@(up|down)", leaving=r"\1")
     if scanner.has("SUM|MEAN"):
         scanner.take("up(?= (?:[.?,]|for|in|and|to|together|<C>))")
     if not scanner.has(_WAY):

@@ -51,7 +51,8 @@ def read_order(scanner: Scanner, cues: Cues) -> None:
     elif sorting and ends != ["bottom"]:
         cues.order = sorting
     elif comparatives and (not ends or scanner.has("R1")):
-        cues.order = _most_exact(comparatives)
+        # `Subtract the smaller from the larger`.
+        cues.order = "largest" if set(_SIZES) <= set(comparatives) else _most_exact(comparatives)
     elif ends:
         is_of_values = scanner.has("@order (?:<K> )?VALUES?") and not scanner.has("ROWS?|who")
         cues.order = _SIZES[ends[0] == "bottom"] if is_of_values else ends[0]
@@ -86,13 +87,15 @@ def _read_sorting(scanner: Scanner) -> str | None:
 
 def read_comparison(scanner: Scanner, cues: Cues) -> None:
     by_how_much = (
-        "(?:by|of) how (?:much|many(?: points)?)|by what|how far|gap",
+        "(?:by|of) how (?:much|many(?: points| unit)?)|by what|how far|gap",
         "how (?:much|many(?: points)?)(?= (?:<C> )?(?:@comparative|DIFFERENCE))",
         "how (?:much|many points)(?= (?:<W> )*by)",
     )
     if scanner.take(*(by_how_much if scanner.has("R1|C1") else ()), "DIFFERENCE"):
         cues.signs.add("difference")
-    if scanner.take("COMPARE") or (scanner.has("R1") and scanner.has("stack|fare|spread|<R> or <R>")):
+    if scanner.take("COMPARE|against(?= <X>)") or (
+        scanner.has("R1") and scanner.has("stack|fare|spread|against|<R> or <R>")
+    ):
         cues.signs.add("compare")
 
 
@@ -114,7 +117,7 @@ def read_function(scanner: Scanner, cues: Cues) -> None:
     if scanner.take(
         "how many|how often|COUNT|how much(?= (?:@mark )?(?:CELLS|ROWS|COLUMNS|VALUES))",
         "<START>(?:SUM )?NUMBER(?= (?:@mark|@missing)(?: CELLS| VALUES)? (?:[.?]|in))",
-        *(() if is_of_one else (f"(?:NUMBER|amount) of(?= {counted})",)),
+        *(() if is_of_one else (f"(?:NUMBER|amount|quantity) of(?= {counted})",)),
         leaving="@count",
     ):
         cues.signs.add("count")

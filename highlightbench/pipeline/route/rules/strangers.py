@@ -8,6 +8,7 @@ from .scanner import Scanner
 
 _MINE = "(?:my|our|your|this|his|her|their)"
 _I_AM = "<START>(?:i|im|we)(?: BE| DO| want to| need to| will| would like to)?"
+_OPERATIONS = {"count", "around", "missing", "yes_no", "difference", "which_column", "ranking"}
 _IDLE = "[a-z']+|<X>|TABLE|BE|DO|DIRECTLY|REALLY|GO|ALL|ANY"
 _IDLE_OF_ONESELF = f"{_IDLE}|UNSUPPORTED|VALUES|CHECK|COMPARE|SUM"
 _TELLING = (
@@ -57,30 +58,43 @@ def weigh_leftovers(scanner: Scanner, cues: Cues, interpretation: Interpretation
         if entity.levels_named < len(graph.column_levels[entity.indices[0]])
     ]
     in_part += [f"R{number}" for number, entity in enumerate(interpretation.rows) if not entity.levels_named]
+    has_operation = cues.order or cues.moves or cues.thresholds or cues.signs & _OPERATIONS
     for match in scanner.find(r"X(\d+)"):
         stranger = interpretation.strangers[int(match[1])]
         reason = f"{stranger.typed!r} is no row or column of the table, and no word that I know"
-        cues.doubts.append((_cost(scanner, match[0], stranger, in_part), reason))
+        is_prose = interpretation.quotes_labels and stranger.kind == "english"
+        if not has_operation and _stands_as_operation(scanner, match[0], stranger):
+            cues.doubts.append((SERIOUS, reason))
+        else:
+            cues.doubts.append((SLIGHT if is_prose else _cost(scanner, match[0], stranger, in_part), reason))
+
+
+def _stands_as_operation(scanner: Scanner, word: str, stranger: Stranger) -> bool:
+    """`The skewness of`, `how stable is`, `which values flank it`."""
+    return not stranger.is_modifier and scanner.has(
+        f"(?:what BE|calculate|compute|take|give me|give|find) {word} (?:of|between|for|across)",
+        f"how {word} (?:DO|BE)(?! <R>)",
+        f"(?:which|what) (?:@mark (?:CELL|VALUE)|(?:@mark )?(?:CELLS|VALUES)) {word}",
+    )
 
 
 def _cost(scanner: Scanner, word: str, stranger: Stranger, in_part: list[str]) -> float:
-    """How likely an unknown word is a label or an operation. `in_part` are labels not named in full."""
+    """How likely an unknown word is a label. `in_part` are labels not named in full."""
     has_column, has_row = scanner.has("<C>"), scanner.has("<R>")
     is_called = scanner.has(
         f"(?:in|under|for|and|or|by|of|DO|at|RANK) (?:ROW|COLUMN|GROUP) {word}",
         f"<C> COLUMN under {word}|ROW LABEL {word}",
         f"(?:in|under|for|and|or|of) {word} (?:ROW|COLUMN|GROUP)(?! <RC>)",
     )
-    is_modifier = stranger.kind == "english" and stranger.typed.lower().endswith(("ly", "ing", "ed"))
     is_variant = stranger.typed.lower() in VARIANTS and scanner.has(f"<R> {word}|{word} <R>")
-    if is_variant or (is_called and not is_modifier):
+    if is_variant or (is_called and not stranger.is_modifier):
         return SERIOUS
     # It may stand for the rest of such a label: `Hopper reward`, `BERT large`.
     completes = scanner.has(
         *(f"(?<!which )(?<!what ){word} {label}" for label in in_part),
         *(f"{label} {word}(?! (?:<R>|@mark|VALUES?) )" for label in in_part),
     )
-    if stranger.kind == "name" or (stranger.kind != "metric" and completes and not is_modifier):
+    if stranger.kind == "name" or (stranger.kind != "metric" and completes and not stranger.is_modifier):
         return SERIOUS
     if scanner.has(f"{_MINE} (?:<X> )?{word}", f"(?:which|what|ALL|ANY|@top|@count) {word}"):
         return SLIGHT if has_column or stranger.kind == "english" else SERIOUS
@@ -89,24 +103,15 @@ def _cost(scanner: Scanner, word: str, stranger: Stranger, in_part: list[str]) -
         is_another = scanner.has(f"{word} (?:COLUMN|and|or)|(?:and|or) {word}")
         is_gloss = has_column and not is_another and not any(label[0] == "C" for label in in_part)
         return NOTABLE if is_gloss else SERIOUS
-    if scanner.has(
-        f"(?:what BE|calculate|compute|take|give me|give|find) {word} (?:of|between|for|across)",
-        f"how {word} (?:DO|BE)(?! <R>)",
-    ):
-        return SERIOUS
-    # `Which values flank it?` may ask for anything.
-    if scanner.has(f"(?:which|what) (?:@mark )?(?:CELLS?|VALUES?) {word}") and not scanner.has(
-        "@order|@threshold|@move"
-    ):
-        return NOTABLE if is_modifier else SERIOUS
     is_label = scanner.has(f"{word} (?:ROWS?|COLUMNS?|GROUP)") or (
-        not is_modifier and _stands_as_label(scanner, word)
+        not stranger.is_modifier and _stands_as_label(scanner, word)
     )
-    is_beside = scanner.has(f"{word} <RC>|<RC> {word}") and not is_modifier
+    is_beside = scanner.has(f"{word} <RC>|<RC> {word}") and not stranger.is_modifier
     if stranger.kind == "other":
         return SERIOUS if is_label or is_beside or not has_column else NOTABLE
     if is_label:
-        return NOTABLE if has_column and has_row else SERIOUS
+        is_no_row = scanner.has(f"(?:on|by|@order) {word}(?! (?:ROWS?|GROUP))")
+        return NOTABLE if has_column and (has_row or is_no_row) else SERIOUS
     return NOTABLE if is_beside else SLIGHT
 
 
