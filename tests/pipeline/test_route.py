@@ -50,7 +50,7 @@ def test_every_wording_gets_the_answer(tables, table, gold, wordings):
 )
 def test_every_wording_gets_the_answer_under_its_keys(tables, table, gold, wordings):
     solver = Solver(tables[table])
-    keys = "\nReply with JSON only: " + json.dumps(dict.fromkeys(gold or ["value"], "..."))
+    keys = "\nReply with JSON only: " + json.dumps(dict.fromkeys(gold or ["answer"], "..."))
     assert not [question for question in wordings if not is_right(solver.ask(question + keys).answer, gold)]
 
 

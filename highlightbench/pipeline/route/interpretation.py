@@ -39,6 +39,8 @@ class Interpretation:
     strangers: list[Stranger]
     # Who puts one label in quotes would do so with another.
     quotes_labels: bool
+    # And who writes whole sentences would give a label its capital.
+    is_formal: bool
 
 
 def interpretations(tokens: Sequence[Token], mentions: Sequence[Mention]) -> Iterator[Interpretation]:
@@ -128,7 +130,8 @@ def _interpret(tokens: Sequence[Token], taken: Sequence[tuple[Mention, str]], pr
     concepts, strangers = concepts_of(tokens, stands_for)
     rows, columns = (list(named.values()) for named in entities.values())
     quotes_labels = any(tokens[mention.start].quoted for mention, _ in taken)
-    return Interpretation(prior, concepts, rows, columns, strangers, quotes_labels)
+    is_formal = bool(tokens) and tokens[0].typed.istitle() and any(t.text in ".?" for t in tokens[-2:])
+    return Interpretation(prior, concepts, rows, columns, strangers, quotes_labels, is_formal)
 
 
 def _clusters(

@@ -47,7 +47,7 @@ _CONCEPTS = {
     "GROUP": "group section block category family subgroup",
     "HEADER": "header heading title head subheader",
     "LABEL": "label name stub",
-    "TABLE": "table grid sheet spreadsheet image picture screenshot",
+    "TABLE": "table grid sheet spreadsheet image picture screenshot chart",
     "LARGEST": """
         largest highest biggest greatest maximum max maximal maximize maximise peak argmax longest tallest
         maxes widest deepest steepest hugest maximized dwarf tower uppermost
@@ -129,11 +129,11 @@ _CONCEPTS = {
         median mode variance stdev stddev std deviation correlation correlate covariance regression ratio
         product multiply divide quotient squared sqrt logarithm exponent percentile quartile quantile
         geometric harmonic weighted normalize normalise standardize standardise range trend slope outlier
-        significant significance predict forecast extrapolate interpolate estimate plot chart graph visualize
-        visualise why explain summarize summarise translate convert export delete rename replace edit insert
-        transpose invent wrote cite citation footnote italic italicize italicise strikethrough struck circled
-        boxed starred asterisk dagger superscript subscript brown halve triple doubled odd prime duplicate
-        closest poem joke weather recipe pareto future alphabetical
+        significant significance predict forecast extrapolate interpolate estimate plot visualize visualise
+        why summarize summarise translate convert export delete rename replace edit insert transpose invent
+        wrote cite citation footnote italic italicize italicise strikethrough struck circled boxed starred
+        asterisk dagger superscript subscript brown halve triple doubled odd prime duplicate closest poem joke
+        weather recipe pareto future alphabetical
     """,
 }
 _HUES = {name: name for name in COLOR_NAMES} | {
@@ -185,11 +185,11 @@ _PLAIN = """
     detail determine diagonal dip direction display displayed distinct document doing done double doubt draft
     draw drawn drop earn easy edge either else email encounter end enough enter enumerate equal er etc
     evaluate even everybody everyone exact exactly examine example excess exhibit exist expect experiment
-    extract eye face fact fail faint fair fall false far fare feature fetch few fewest filter final find fine
-    finger finish fit flank floor focus folks follow following form forth found fraction frequent frequently
-    friend further fyi gap gather gave general get getting gimme give given glance going gonna good got gotta
-    gotten grab great guess guy half hand happen hard having held hello help hence hey hi high hint hit hmm
-    hold horizontal however hundredth hurry idea identify idk im include inclusive increasing indicate
+    explain extract eye face fact fail faint fair fall false far fare feature fetch few fewest filter final
+    find fine finger finish fit flank floor focus folks follow following form forth found fraction frequent
+    frequently friend further fyi gap gather gave general get getting gimme give given glance going gonna good
+    got gotta gotten grab great guess guy half hand happen hard having held hello help hence hey hi high hint
+    hit hmm hold horizontal however hundredth hurry idea identify idk im include inclusive increasing indicate
     individual info information inside inspect instance instead integer intend interest interested intersect
     intersection issue itself ive job json judge junction keep kind kindly know land landmark last later least
     leave leftmost lemme let level lie light like limit list lit literal little live ll located log lone look
@@ -231,6 +231,8 @@ CONCEPTS: dict[str, str] = (
 
 # After a row's label, these name another row: `BERT large`.
 VARIANTS = _words("base deep lite large medium mini nano pro small tiny huge xl turbo ultra")
+# Everyday words that name a row in many tables.
+ROW_NAMES = _words("baseline ours oracle human ensemble transformer")
 # Likely labels that only look like a form of a word above.
 NOT_INFLECTIONS = frozenset({"ours"})
 

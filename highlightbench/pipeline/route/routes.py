@@ -39,6 +39,9 @@ _SIGNS = {
 }
 # And for a sign that it expects in vain.
 _ABSENT_COST = 0.8
+_STRAY_COST = 0.3
+_KINDS = {"comparative", "compare", "count", "difference", "around", "yes_no", "which_column", "universal"}
+_KINDS_BESIDE_A_CELL = {"function", "missing", "order"}
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,13 @@ class Route:
     def has_anchor(self) -> bool:
         return not self.single.isdisjoint({"anchor", "anchor_row"})
 
-    def score(self, signs: Set[str]) -> float:
-        explained = math.prod(1 - _SIGNS[sign][0] for sign in (signs - self.accounts_for) & _SIGNS.keys())
-        return explained * (1 - _ABSENT_COST) ** sum(signs.isdisjoint(either) for either in self.expects)
+    def score(self, signs: Set[str], has_its_keys: bool = False) -> float:
+        """Keys say what kind of answer is wanted, so beside them a stray word for another kind costs less."""
+        stray = _KINDS | (_KINDS_BESIDE_A_CELL if "cell" in signs else set()) if has_its_keys else set()
+        left = (signs - self.accounts_for) & _SIGNS.keys()
+        costs = (min(_SIGNS[sign][0], _STRAY_COST if sign in stray else 1) for sign in left)
+        absent = sum(signs.isdisjoint(either) for either in self.expects)
+        return math.prod(1 - cost for cost in costs) * (1 - _ABSENT_COST) ** absent
 
     def unexplained(self, signs: Set[str]) -> list[str]:
         """In words, the signs that count against this route."""

@@ -29,7 +29,7 @@ TAU, DELTA = 0.8, 0.15
 ACCEPT, ACCEPT_MARGIN, GREY = 0.45, 0.02, 0.03
 
 # What is left of a route's score if it has no plan, or if the keys asked for are another route's.
-_INCOMPLETE, _OTHER_KEYS = 0.7, 0.75
+_INCOMPLETE, _OTHER_KEYS = 0.7, 0.6
 _SHORTLIST = 12
 
 
@@ -79,7 +79,10 @@ def _candidates(prompt: Prompt, graph: Docgraph, labels: LabelIndex) -> Iterator
         assignment = assign(interpretation, cues, graph)
         prior = interpretation.prior * math.prod(1 - cost for cost, _ in cues.doubts)
         signs = signs_of(assignment, graph)
-        scored += [(prior * route.score(signs), route, assignment, prior) for route in ROUTES]
+        scored += [
+            (prior * route.score(signs, _has_keys(route, prompt.keys)), route, assignment, prior)
+            for route in ROUTES
+        ]
     for _, route, assignment, prior in sorted(scored, key=lambda entry: -entry[0])[:_SHORTLIST]:
         yield _candidate(route, assignment, prior, prompt.keys, graph)
 
@@ -110,11 +113,15 @@ def _candidate(
             plan = with_asked_keys(stabilise(route.subtask.plan(slots), route, assignment, graph), keys)
         except InputError as error:
             problem = str(error)
-    score = prior * route.score(signs_of(assignment, graph)) * (_INCOMPLETE if problem else 1)
-    asked = {key.casefold() for key in keys}
-    if asked != set(route.keys) and any(asked == set(other.keys) for other in ROUTES):
+    has_keys = _has_keys(route, keys)
+    score = prior * route.score(signs_of(assignment, graph), has_keys) * (_INCOMPLETE if problem else 1)
+    if not has_keys and any(_has_keys(other, keys) for other in ROUTES):
         score *= _OTHER_KEYS
     return Candidate(route, assignment, prior, score, slots, plan, problem)
+
+
+def _has_keys(route: Route, keys: tuple[str, ...]) -> bool:
+    return {key.casefold() for key in keys} == set(route.keys)
 
 
 def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:

@@ -51,5 +51,5 @@ def understand(interpretation: Interpretation, keys: tuple[str, ...], graph: Doc
         if number != "1" or not cues.moves:
             cues.numbers.append(number)
             cues.doubts += [] if plain_number(number) in numbers else [(SERIOUS, f"no cell holds {number}")]
-    strangers.weigh_leftovers(scanner, cues, interpretation, graph)
+    strangers.weigh_leftovers(scanner, cues, interpretation, bool(keys), graph)
     return cues

@@ -64,6 +64,7 @@ _BEYOND_THE_DSL = (
     rf"<START>(?:make|set|turn)(?= (?:<RC>|it|them|ALL) (?:<W> )*{_MARKUP} \.)",
     "(?:most|least) (?:common|frequent|typical|often)|(?:distinct|unique) VALUES|relative (?:DIFFERENCE|gap)",
     "(?:what|which) unit|<START>(?:draw|remove|define)(?! up)|meaning of|definition|half of|CELL root",
+    "(?:as|in|into) (?:bar |pie |ROW )TABLE|<START>(?:please )?explain|explain (?:how|what)",
     "will be (?:<W> )*next|would (?:<W> )*be (?:if|with)",
 )
 

@@ -50,7 +50,8 @@ _SIGNS = {
 }
 _OPENS_WITH_VERB = (
     "<START>(?:(?:so|and|but|ok|okay|hey|hi|also|now|then|please|DIRECTLY|quick) )*"
-    "(?:BE|DO|would|can)(?! (?:you|u|i|we (?:get|see|find)|ANY (?:tell|give)|it possible|like|love|be|me|not))"
+    "(?:BE|DO|would|can)(?! (?:you|u|i|we (?:get|see|find)|ANY (?:tell|give)|it possible"
+    "|like|love|be|me|not))"
 )
 _ASKS_WHETHER = (
     "CHECK|(?:me|know|see|wonder|say|sure|out|ask|curious|decide|determine) if",

@@ -130,6 +130,9 @@ def read_region(scanner: Scanner, cues: Cues) -> None:
     """A header or label bears the markup, unless it is only pointed to or asked for."""
     if not scanner.has("@mark"):
         return
+    if scanner.has("ROW LABEL <R>") and not scanner.has("<C>"):
+        cues.region = "label"
+        return
     scanner.rewrite(_HEADINGS_AS_ANSWERS)
     is_of_data = scanner.has(
         "@order|@threshold|@move|@missing|data CELLS?",

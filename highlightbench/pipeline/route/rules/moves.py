@@ -44,7 +44,8 @@ _IDIOMS: Rewrites = (
     ("next ROW(?! (?:up|down|above|below))|(?:in|of|on) follow ROW(?! <R>)|ROW after", "ROW down"),
     ("(?:previous|precede|prior) ROW|ROW before", "ROW up"),
     (
-        "next (?:COLUMN|CELL(?= over))(?: over)?(?! (?:to|on|left|right))|(?:in|of|on) follow COLUMN(?! <C>)|COLUMNS? after",
+        "next (?:COLUMN|CELL(?= over))(?: over)?(?! (?:to|on|left|right))|(?:in|of|on) follow COLUMN(?! <C>)"
+        "|COLUMNS? after",
         "COLUMN right",
     ),
     ("(?:previous|precede|prior) COLUMN|COLUMNS? before", "COLUMN left"),

@@ -3,7 +3,7 @@
 from ....table import Docgraph
 from ..cues import FATAL, NOTABLE, SERIOUS, SLIGHT, Cues
 from ..interpretation import Interpretation, Stranger
-from ..lexicon import VARIANTS
+from ..lexicon import ROW_NAMES, VARIANTS
 from .scanner import Scanner
 
 _MINE = "(?:my|our|your|this|his|her|their)"
@@ -46,7 +46,9 @@ def note_absent_column(scanner: Scanner, cues: Cues) -> None:
         cues.doubts.append((SERIOUS, "it names a column that the table does not have"))
 
 
-def weigh_leftovers(scanner: Scanner, cues: Cues, interpretation: Interpretation, graph: Docgraph) -> None:
+def weigh_leftovers(
+    scanner: Scanner, cues: Cues, interpretation: Interpretation, has_keys: bool, graph: Docgraph
+) -> None:
     if scanner.has("UNSUPPORTED"):
         cues.doubts.append((FATAL, "it asks for an operation or a markup that I do not have"))
     is_denied = scanner.has("not (?:BE |DO )?@order") and not cues.signs & {"yes_no", "verify"}
@@ -62,7 +64,10 @@ def weigh_leftovers(scanner: Scanner, cues: Cues, interpretation: Interpretation
     for match in scanner.find(r"X(\d+)"):
         stranger = interpretation.strangers[int(match[1])]
         reason = f"{stranger.typed!r} is no row or column of the table, and no word that I know"
-        is_prose = interpretation.quotes_labels and stranger.kind == "english"
+        is_prose = stranger.kind == "english" and (
+            interpretation.quotes_labels
+            or (has_keys and interpretation.is_formal and not _is_called(scanner, match[0], stranger))
+        )
         if not has_operation and _stands_as_operation(scanner, match[0], stranger):
             cues.doubts.append((SERIOUS, reason))
         else:
@@ -78,16 +83,24 @@ def _stands_as_operation(scanner: Scanner, word: str, stranger: Stranger) -> boo
     )
 
 
+def _is_called(scanner: Scanner, word: str, stranger: Stranger) -> bool:
+    """Whether it is plainly used as a label: `in column flowers`, `BERT large`, `the baseline`."""
+    typed = stranger.typed.lower()
+    if typed in ROW_NAMES or (typed in VARIANTS and scanner.has(f"<R> {word}|{word} <R>")):
+        return not scanner.has(f"(?:which|what|ALL|ANY|@top|@count) {word}") and (
+            typed in VARIANTS or not scanner.has("<R>")
+        )
+    return not stranger.is_modifier and scanner.has(
+        f"(?:in|under|for|and|or|by|of|DO|at|RANK) (?:ROW|COLUMN|GROUP) {word}",
+        f"(?:in|under|for|and|or|of) {word} (?:ROW|COLUMN|GROUP)(?! <RC>)",
+        f"<C> COLUMN under {word}|ROW LABEL {word}|(?:of|for|among) {word}(?: <W>)? ROWS",
+    )
+
+
 def _cost(scanner: Scanner, word: str, stranger: Stranger, in_part: list[str]) -> float:
     """How likely an unknown word is a label. `in_part` are labels not named in full."""
     has_column, has_row = scanner.has("<C>"), scanner.has("<R>")
-    is_called = scanner.has(
-        f"(?:in|under|for|and|or|by|of|DO|at|RANK) (?:ROW|COLUMN|GROUP) {word}",
-        f"<C> COLUMN under {word}|ROW LABEL {word}",
-        f"(?:in|under|for|and|or|of) {word} (?:ROW|COLUMN|GROUP)(?! <RC>)",
-    )
-    is_variant = stranger.typed.lower() in VARIANTS and scanner.has(f"<R> {word}|{word} <R>")
-    if is_variant or (is_called and not stranger.is_modifier):
+    if _is_called(scanner, word, stranger):
         return SERIOUS
     # It may stand for the rest of such a label: `Hopper reward`, `BERT large`.
     completes = scanner.has(
