@@ -133,6 +133,13 @@ def test_a_users_paper_becomes_a_test_set(tmp_path, write_files, capsys):
     assert_not_built()
 
 
+def test_a_folder_of_the_users_own_is_refused_before_any_download(standard, server, tmp_path, capsys):
+    (tmp_path / "README.md").write_text("My notes")
+    code, _, errors = build(capsys, "--mirror", server.url, "--out", tmp_path)
+    assert (code, server.requests, (tmp_path / "README.md").read_text()) == (2, [], "My notes")
+    assert "choose another folder" in errors
+
+
 def test_the_standard_build_is_found_and_resumes(standard, server, home, capsys):
     server.faults = {"wrens": [503], "cranes": [404]}
     code, summary, errors = build(capsys, "--mirror", server.url)

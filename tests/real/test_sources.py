@@ -130,6 +130,11 @@ def test_a_file_as_people_save_it_gives_the_same_table(tmp_path, write_files, sa
     assert job.table.checksum == tables_in(text)[0].checksum
 
 
+def test_accents_give_the_same_table_however_they_are_composed(tmp_path, write_files):
+    (job,), _ = jobs_in(write_files(tmp_path / "paper", {"main.tex": main_file(tabular("Mu\u0308ller"))}))
+    assert job.table.body == tabular("Müller")
+
+
 def test_a_table_in_another_encoding_is_refused(tmp_path, write_files):
     (job,), _ = jobs_in(
         write_files(tmp_path / "paper", {"main.tex": main_file(tabular("Müller")).encode("latin-1")})

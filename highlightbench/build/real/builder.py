@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from ...errors import InputError
 from ...loading import cache_folder, config_folder
+from ..store import read_card
 from .download import GITHUB, download_sources
 from .left_out import LeftOut
 from .output import Build, write_build
@@ -28,6 +29,7 @@ _TABLES_A_WORKER = 20
 
 def build_from(source: Path, out: Path | None, workers: int, standard: StandardList) -> dict:
     """Builds every usable table of some papers. They go in `test`, unless listed as `validation`."""
+    read_card(out or DEFAULT_OUT)  # Refuse a foreign folder before any work is done.
     listed = {paper.credit: paper.split for paper in standard.papers}
     jobs: list[Job] = []
     left_out: list[LeftOut] = []
@@ -49,6 +51,7 @@ def build_from(source: Path, out: Path | None, workers: int, standard: StandardL
 
 def build_standard(out: Path | None, workers: int, standard: StandardList, server: str = GITHUB) -> dict:
     """Only a build that matches the list in every table goes where `real` is looked for."""
+    read_card(out or config_folder("real"))
     sources = cache_folder() / "sources"
     with TemporaryDirectory() as scratch:
         typesetter = Typesetter.prepare(Path(scratch))

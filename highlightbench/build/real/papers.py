@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -183,4 +184,4 @@ def _is_file_in(path: Path, folder: Path) -> bool:
 
 def _read(path: Path) -> str:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(MAX_PAPER_CHARACTERS)
+        return unicodedata.normalize("NFC", file.read(MAX_PAPER_CHARACTERS))
