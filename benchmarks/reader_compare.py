@@ -42,9 +42,7 @@ def body_faults(read: Docgraph, gold: Docgraph) -> list[str]:
 def header_faults(read: Docgraph, gold: Docgraph) -> list[str]:
     """Every data column whose label or arrow is wrong."""
     if read.data_columns != gold.data_columns:
-        return [
-            f"data columns: {read.label_columns}-{read.column_count} for {gold.label_columns}-{gold.column_count}"
-        ]
+        return [f"data columns: {read.data_columns} for {gold.data_columns}"]
     faults = []
     for column in gold.data_columns:
         seen, true = ((graph.column_labels[column], graph.header_arrow(column)) for graph in (read, gold))

@@ -70,9 +70,7 @@ def tally(image: bytes, gold: Docgraph) -> Counter:
 
 def report(name: str, counts: Counter) -> None:
     share = counts["read"] / counts["numbers"]
-    print(
-        f"{name}: {counts['tables']} tables, {share:.2%} of {counts['numbers']} numbers in a cell of their own"
-    )
+    print(f"{name}: {counts['tables']} tables, {share:.2%} of {counts['numbers']} numbers read alone")
     for markup in _MARKUPS:
         right, seen, true = (counts[f"{markup} {kind}"] for kind in ("right", "seen", "true"))
         score = f"{2 * right / (seen + true):.3f}" if true else "none"

@@ -179,11 +179,12 @@ def _page(graph: Docgraph, random: Random, sheet: bool) -> str:
         for row in range(graph.row_count)
     ]
     rows.insert(graph.header_rows, "<tbody>")
-    return f"<!doctype html><meta charset=utf-8><style>{''.join(style)}</style><table><thead>{''.join(rows)}</table>"
+    head = f"<!doctype html><meta charset=utf-8><style>{''.join(style)}</style>"
+    return f"{head}<table><thead>{''.join(rows)}</table>"
 
 
 def sample(seed: int, index: int, cache: Path) -> tuple[Path, Docgraph]:
-    """A table's image and gold. Two in five are LaTeX, two web pages and one a sheet; three in ten are JPEG."""
+    """A table's image and gold. Of five, two are LaTeX, two web pages and one a sheet; 30% are JPEG."""
     random = Random(f"{seed} {index}")
     engine = ("latex", "web", "latex", "web", "sheet")[index % 5]
     dpi, suffix = random.choice([100, 100, 120, 150, 200, 300]), random.choices(["png", "jpg"], [7, 3])[0]

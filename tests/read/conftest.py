@@ -12,7 +12,7 @@ from highlightbench.table import Docgraph
 
 RESULTS = """
 #table(columns: 4, stroke: none, align: (left, center, center, center), inset: (x: 7pt, y: 4pt),
-  table.hline(), [*Method*], [*Acc* #sym.arrow.t], [*Error* #sym.arrow.b], [*Cost*], table.hline(stroke: 0.5pt),
+  table.hline(), [*Method*], [*Acc* #sym.arrow.t], [*Error* #sym.arrow.b], [*Cost*], table.hline(),
   [Baseline], [71.1], underline[11.7], [1,240],
   [ResNet-50], table.cell(fill: rgb("fff2a8"))[84.6], [9.41], [--],
   [Swin-T], [*91.0*], text(fill: rgb("d00000"))[17.2], [310 #sym.arrow.t],

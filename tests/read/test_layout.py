@@ -127,7 +127,8 @@ def test_a_gray_row_marks_each_of_its_cells(typeset):
 
 
 def test_an_underline_is_told_from_the_rule_below_it(typeset):
-    cells = "[Model], [Dev], [Test], [Ant], underline[7], [41.0], [Bee], [18.2], underline[11.1], [Cat], [9], [3.0]"
+    cells = "[Model], [Dev], [Test], [Ant], underline[7], [41.0], "
+    cells += "[Bee], [18.2], underline[11.1], [Cat], [9], [3.0]"
     graph = hb.read_table(typeset(table(cells, 3, "0.5pt", inset="(x: 4pt, y: 3.5pt)")))
     assert [cell.text for cell in graph.cells if cell.underline] == ["7", "11.1"]
 

@@ -32,9 +32,9 @@ def _without_sheet_margins(lines: list[Line]) -> list[Line]:
     for index, line in enumerate(lines[:3]):
         letters = "".join(phrase.text.upper() for phrase in line)
         numbers = [row[0].text for row in lines[index + 1 : index + 4]]
-        if len(line) > 1 and ascii_uppercase.startswith(letters) and numbers == ["1", "2", "3"]:
-            if lines[index + 1][1:] and not lines[index + 1][-1].is_value:
-                return [row[1:] for row in lines[index + 1 :] if row[1:]]
+        is_lettered = len(line) > 1 and ascii_uppercase.startswith(letters)
+        if is_lettered and numbers == ["1", "2", "3"] and not lines[index + 1][-1].is_value:
+            return [row[1:] for row in lines[index + 1 :] if row[1:]]
     return lines
 
 

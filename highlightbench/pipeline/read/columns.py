@@ -185,7 +185,8 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
 def _columns(sheet: Sheet, strips: list[_Strip]) -> Columns:
     # The headers of several columns stand in emptier lines, and would make a column seem wider than it is.
     filled = Counter(line for strip in strips for line in strip)
-    lefts, rights = [], []
+    lefts: list[int] = []
+    rights: list[int] = []
     for strip in strips:
         rows = [row for line, row in strip.items() if lefts and filled[line] > 0.6 * len(strips)]
         lefts.append(min(row[0].left for row in rows or strip.values()))

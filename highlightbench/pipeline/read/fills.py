@@ -9,6 +9,7 @@ from .rules import Sheet
 
 # In levels of 255: the least difference between two fills that shows.
 _VISIBLE = 7
+_WHITE = np.full(3, 255.0)
 
 
 def highlights(
@@ -20,7 +21,7 @@ def highlights(
     """
     fills = {block: _fill(sheet, layout, block) for block in layout.blocks}
     # JPEG tints the paper around coloured text, so that takes a like fill from another cell.
-    known = np.unique([fills[block] for block in fills.keys() - inks.keys()] or [(255, 255, 255)], axis=0)
+    known = np.unique([fills[block] for block in fills.keys() - inks.keys()] or [_WHITE], axis=0)
     for block, ink in inks.items():
         stains, towards = fills[block] - known, ink - known
         amounts = np.clip((stains * towards).sum(axis=1) / (1 + (towards**2).sum(axis=1)), 0, 0.12)
@@ -84,7 +85,7 @@ def _commonest(fills: np.ndarray) -> tuple[np.ndarray, float]:
 
 def _paper(sheet: Sheet, fills: np.ndarray) -> np.ndarray:
     """The body's own background: white or the margin's colour if some cells show it, else the commonest."""
-    for candidate in (np.full(3, 255.0), sheet.page.rgb[0, 0].astype(float)):
+    for candidate in (_WHITE, sheet.page.rgb[0, 0].astype(float)):
         if np.mean(abs(fills - candidate).max(axis=1) < 4) > 0.08:
             return candidate
     return _commonest(fills)[0]

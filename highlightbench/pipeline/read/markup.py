@@ -1,6 +1,5 @@
 """How strongly each cell's pixels show each markup, judged against the rest of its table."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +9,8 @@ from .blocks import Block
 from .fills import highlights
 from .layout import Layout
 from .page import LUMA
-from .phrases import Phrase
 from .rules import Sheet
-from .text import ARROW_SIGNS
-
-_LEADING_NUMBER = re.compile(r"[^\w]{0,2}(\d[\d,]*\.\d+|\d[\d,]*(?!\w|-))")
+from .weight import BOLD, heaviness
 
 
 @dataclass(frozen=True)
@@ -26,36 +22,29 @@ class Evidence:
 
 
 def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, dict[str, Evidence]]:
+    """The evidence for all but arrows, which are read with the text."""
     printed = [block for block in layout.blocks if block.phrases]
-    styles = {block: found for block in printed if len(found := _styles(block))}
-    body = [block for block in styles if block.rows.start >= layout.header_rows]
-    regular = _regular_weight([styles[block] for block in body or styles])
+    lettered = [block for block in printed if block.phrases[0].main_glyphs]
+    weights = heaviness(lettered, layout.header_rows, sheet.unit)
     inks = {block: _ink_color(sheet, block) for block in printed}
-    by_contrast = sorted(body or printed, key=lambda block: -int(block.phrases[0].ink.max()))
-    usual_ink = np.median([inks[block] for block in by_contrast[: 1 + len(by_contrast) * 2 // 3]], axis=0)
+    body = [block for block in lettered if block.rows.start >= layout.header_rows] or printed
+    body.sort(key=lambda block: -int(block.phrases[0].ink.max()))
+    usual_ink = np.median([inks[block] for block in body[: 1 + len(body) * 2 // 3]], axis=0)
     colors = {
-        block: _color(ink, usual_ink, sheet.page.fill(block.phrases[0].box), block in styles)
+        block: _color(ink, usual_ink, sheet.page.fill(block.phrases[0].box), block in weights)
         for block, ink in inks.items()
     }
     colored = {
         block: inks[block] for block, color in colors.items() if color.score > 0.5 and color.value != "gray"
     }
-    fills = highlights(sheet, layout, colored)
     evidence = {}
-    for block in layout.blocks:
-        bold = underline = 0.0
-        if block in styles:
-            weight, looks_bold, looks_underlined = np.median(styles[block], axis=0)
-            bold = _sigmoid(25 * (weight - regular - 0.15) + 0.35 * np.clip(looks_bold, -8, 8))
-            underline = _sigmoid(looks_underlined)
-        strength, fill = fills[block]
-        arrow = next((ARROW_SIGNS[sign] for sign in block.text if sign in ARROW_SIGNS), None)
+    for block, (strength, fill) in highlights(sheet, layout, colored).items():
+        is_lettered = block in weights
         evidence[block] = {
             "highlight": Evidence(_ramp(strength), color_name(fill.tolist())),
-            "underline": Evidence(underline, True),
-            "bold": Evidence(bold, True),
+            "underline": Evidence(_sigmoid(block.phrases[0].main_style[2]) if is_lettered else 0.0, True),
+            "bold": Evidence(_sigmoid(20 * (weights[block] - BOLD)) if is_lettered else 0.0, True),
             "color": colors.get(block, Evidence(0.0, "gray")),
-            "arrow": Evidence(float(arrow is not None), arrow or "up"),
         }
     return evidence
 
@@ -69,33 +58,11 @@ def _ramp(strength: float) -> float:
     return float(strength**3 / (1 + strength**3))
 
 
-def _main_glyphs(phrase: Phrase) -> list[int]:
-    """The glyphs whose look is the cell's: those of its first number, or else all its letters and digits."""
-    number = _LEADING_NUMBER.match(phrase.text)
-    indices = range(*number.span(1)) if number else range(len(phrase.text))
-    return [index for index in indices if phrase.text[index].isalnum()]
-
-
-def _styles(block: Block) -> np.ndarray:
-    return block.phrases[0].glyphs.styles[_main_glyphs(block.phrases[0])]
-
-
-def _regular_weight(styles: list[np.ndarray]) -> float:
-    """The weight of the table's ordinary text, even where most cells are bold."""
-    if not styles:
-        return 0.0
-    weights, looks_bold, _ = np.array([np.median(glyphs, axis=0) for glyphs in styles]).T
-    light = weights[looks_bold < 0]
-    if not len(light):
-        return float(np.quantile(weights, 0.2)) - 0.1
-    return float(np.median(light[light < np.quantile(light, 0.3) + 0.12]))
-
-
 def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
     """The colour of a cell's text. Sums over its area undo antialiasing and JPEG's smearing of colour."""
     phrase, page = block.phrases[0], sheet.page
     left, top, right, bottom = phrase.box
-    main = _main_glyphs(phrase)
+    main = phrase.main_glyphs
     spans = [(left, right)]
     if main and not phrase.turned:
         reach = 0.4 * sheet.unit

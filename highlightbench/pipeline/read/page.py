@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from ...errors import InputError
 from ...table import Box
 
 # Larger text is scaled down, as its detail tells nothing more.
-_LARGEST_EM = 36
-_SMALLEST_EM = 4
+_LARGEST_UNIT = 36
+_SMALLEST_UNIT = 4
 _SURVEY_PIXELS = 4_000_000
 _MAX_PIXELS = 16_000_000
 _LIGHTEST_DARK = 195
@@ -27,7 +28,7 @@ class NoTableError(InputError):
 
 @dataclass(frozen=True)
 class Page:
-    """`ink` is each pixel's contrast with the paper behind it. `unit`, the height of a digit, measures all."""
+    """`ink` is each pixel's contrast with the paper behind it. Lengths are in `unit`s: a digit's height."""
 
     rgb: np.ndarray
     ink: np.ndarray
@@ -60,7 +61,7 @@ def components(mask: np.ndarray) -> np.ndarray:
     return cv2.connectedComponentsWithStats(mask.view(np.uint8))[2][1:]
 
 
-def runs(flags: np.ndarray) -> np.ndarray:
+def runs(flags: ArrayLike) -> np.ndarray:
     """The start and stop of each run of true values."""
     padded = np.concatenate(([False], flags, [False]))
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
@@ -71,7 +72,7 @@ def load_page(image: Image.Image) -> Page:
     image = image.crop((left, top, right, bottom))
     survey = int(np.ceil(np.sqrt(image.width * image.height / _SURVEY_PIXELS)))
     unit = _digit_height(np.asarray(image.convert("L").reduce(survey))) * survey
-    shrink = int(np.ceil(unit / _LARGEST_EM))
+    shrink = int(np.ceil(unit / _LARGEST_UNIT))
     if image.width * image.height > _MAX_PIXELS * shrink**2:
         raise InputError("the image holds too much small print to read: crop it to one table")
     rgb = np.asarray(image.reduce(shrink))
@@ -98,7 +99,7 @@ def _digit_height(gray: np.ndarray) -> float:
     ink = cv2.morphologyEx(gray, strokes, rectangle(side, side))
     level, _ = cv2.threshold(ink, 0, 255, cv2.THRESH_OTSU)
     _, _, widths, heights, areas = components(ink > max(0.8 * level, 25)).T
-    glyphs = (heights >= _SMALLEST_EM) & (widths < 5 * heights) & (areas > 0.12 * widths * heights)
+    glyphs = (heights >= _SMALLEST_UNIT) & (widths < 5 * heights) & (areas > 0.12 * widths * heights)
     if glyphs.sum() < 4:
         raise NoTableError("it holds no legible text")
     heights = heights[glyphs]
@@ -119,13 +120,15 @@ def _ink(gray: np.ndarray, unit: float) -> np.ndarray:
         light = cv2.divide(cv2.subtract(patch, paper), np.maximum(255 - paper, 60), scale=255)
         if np.count_nonzero(light[inside] > 100) > unit + 0.3 * np.count_nonzero(patch[inside] < level - 60):
             dark = np.where(patch < level - 40, 255 - patch * (255 / max(level, 1)), 0).astype(np.uint8)
+            # The edge of a fill is neither ink nor paper.
             ink[area][cv2.dilate(inside.view(np.uint8), rectangle(5, 5)).view(bool)] = 0
+            inside = cv2.erode(inside.view(np.uint8), rectangle(0.12 * unit + 2, 0.12 * unit + 2)).view(bool)
             ink[area][inside] = np.maximum(light, dark)[inside]
     return ink
 
 
 def _dark_fills(gray: np.ndarray, unit: float) -> Iterator[tuple[tuple[slice, slice], np.ndarray, int]]:
-    """For each gray that is dark enough to hold light text: a box, the mask of its fills there, and the gray."""
+    """For each gray dark enough to hold light text: a box, the mask of its fills there, and the gray."""
     seed_kernel, kernel = rectangle(0.55 * unit, 0.55 * unit), rectangle(1.3 * unit, 1.3 * unit)
     lightest = cv2.dilate(gray, seed_kernel)
     if lightest.min() >= _LIGHTEST_DARK:
@@ -138,7 +141,7 @@ def _dark_fills(gray: np.ndarray, unit: float) -> Iterator[tuple[tuple[slice, sl
         count, parts = cv2.connectedComponents(alike, connectivity=4)
         is_fill = np.bincount(parts[seeds], minlength=count) > 0
         is_fill[0] = False
-        fills = is_fill[parts].view(np.uint8)
+        fills = is_fill.view(np.uint8)[np.asarray(parts, np.int32)]
         seeds &= alike == 0
         left, top, width, height = cv2.boundingRect(fills)
         area = np.s_[max(top - 2, 0) : top + height + 2, max(left - 2, 0) : left + width + 2]

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from statistics import fmean
 
 import cv2
 import numpy as np
@@ -22,6 +24,7 @@ _VALUE = re.compile(r"[(~≈<>≥≤$+\-–↑↓▲▼± ]*\.?\d[^A-Za-z]*([A-Z
 _WORD = re.compile(r"\S[^\s+$]*")
 _WHOLE_CELL = re.compile(r"[-–+]?\$?(\d+(,\d{3})*|\d*\.\d+)[%MBGK]?|[-–—]|N/A|n/a")
 _LONE_ARROW = re.compile(r"\(?[↑↓▲▼]\)?")
+_LEADING_NUMBER = re.compile(r"\W{0,2}(\d[\d,]*\.\d+|\d[\d,]*(?![\w-]))")
 MARKS = ("✓", "✗", "×")
 
 
@@ -57,6 +60,17 @@ class Phrase:
     @property
     def is_value(self) -> bool:
         return self.is_number or is_missing(self.text) or self.text in MARKS
+
+    @cached_property
+    def main_glyphs(self) -> list[int]:
+        """The glyphs whose look is the cell's: those of its first number, or else all letters and digits."""
+        number = _LEADING_NUMBER.match(self.text)
+        indices = range(*number.span(1)) if number else range(len(self.text))
+        return [index for index in indices if self.text[index].isalnum()]
+
+    @cached_property
+    def main_style(self) -> np.ndarray:
+        return np.median(self.glyphs.styles[self.main_glyphs], axis=0)
 
 
 Line = list[Phrase]
@@ -104,7 +118,8 @@ def _across_wide_spaces(sheet: Sheet, line: Line, is_typewritten: bool) -> Line:
     def hangs_on(before: Phrase, after: Phrase) -> bool:
         if gaps[after] > 1.7 * sheet.unit or sheet.down.parts(before.right, after.left, after.y):
             return False
-        if is_typewritten and gaps[after] < 1.35 * sheet.unit and not (before.is_value and after.is_value):
+        are_numbers = not (before.text[-1].isalpha() or re.search("[A-Za-z]", after.text))
+        if is_typewritten and gaps[after] < 1.35 * sheet.unit and not (are_numbers and before.is_value):
             return True
         if _LONE_ARROW.fullmatch(after.text):
             return after not in following or gaps[after] <= gaps[following[after]]
@@ -263,7 +278,7 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
         ink, glyphs = max(
             zip(inks, read_glyphs(inks, unit), strict=True), key=lambda pair: _legibility(pair[1])
         )
-        upright = np.mean([_legibility(phrase.glyphs) for phrase in read_phrases(sheet, inside)])
+        upright = fmean(_legibility(phrase.glyphs) for phrase in read_phrases(sheet, inside))
         if sum(map(str.isalpha, glyphs.text)) > 1 and _legibility(glyphs) > max(upright, 0.7):
             turned.append(Phrase(*box, (box[1] + box[3]) / 2, ink, glyphs, turned=True))
             used.update(inside)

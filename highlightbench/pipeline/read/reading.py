@@ -7,10 +7,10 @@ from typing import Any
 from ...images import ImageSource, open_image
 from ...table import Cell, Docgraph
 from .layout import lay_out
-from .markup import weigh_markups
+from .markup import Evidence, weigh_markups
 from .page import load_page
 from .rules import lift_rules
-from .text import phrase_text
+from .text import read_text
 
 Position = tuple[int, int]
 
@@ -49,11 +49,13 @@ def read(image: ImageSource) -> Reading:
     layout = lay_out(sheet)
     cells, scores, likeliest = [], {}, {}
     for block, evidence in weigh_markups(sheet, layout).items():
+        text, arrow = read_text(block.phrases, sheet.unit)
+        evidence["arrow"] = Evidence(float(arrow is not None), arrow or "up")
         position = block.rows.start, block.columns.start
         scores[position] = {markup: found.score for markup, found in evidence.items()}
         values: dict[str, Any] = {markup: found.value for markup, found in evidence.items()}
         likeliest[position] = values
-        text = " ".join(filter(None, (phrase_text(phrase, sheet.unit) for phrase in block.phrases)))
+
         left, top, right, bottom = sheet.page.on_image(layout.box(block))
         box = left, top, min(right, picture.width), min(bottom, picture.height)
         marks = {markup: value for markup, value in values.items() if evidence[markup].score >= 0.5}

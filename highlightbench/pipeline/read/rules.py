@@ -41,7 +41,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A page taken apart. `text` is its ink without rules; `mask` marks that text, but not long underlines."""
+    """A page taken apart. `text` is its ink without rules; `mask` marks that, less long underlines."""
 
     page: Page
     text: np.ndarray
@@ -59,8 +59,8 @@ def lift_rules(page: Page) -> Sheet:
     ink, unit = page.ink, page.unit
     across, across_ink = _solid_lines(ink, _SHORTEST_ACROSS * unit)
     down, down_ink = _solid_lines(cv2.transpose(ink), _SHORTEST_DOWN * unit)
-    across = [line for line in across if not _is_stroke(ink, line, unit)]
-    down = [line for line in down if not _is_stroke(ink.T, line, unit)]
+    across = [line for line in across if not _is_stroke(ink, line, 10 * unit)]
+    down = [line for line in down if not _is_stroke(ink.T, line, 4 * unit)]
     unruled = cv2.subtract(ink, across_ink)
     down = [line for line in down if not _has_arrowhead(unruled, line, unit)]
     down = [line for line in down if _is_upright_rule(line, down, across, unit)]
@@ -112,10 +112,10 @@ def _solid_lines(ink: np.ndarray, shortest: float) -> tuple[list[list[int]], np.
     return lines, even
 
 
-def _is_stroke(ink: np.ndarray, line: list[int], unit: float) -> bool:
+def _is_stroke(ink: np.ndarray, line: list[int], longest: float) -> bool:
     """Whether a short line is only serifs that run together, or a ripple beside text."""
     low, high, start, stop = line
-    if stop - start > 10 * unit:
+    if stop - start > longest:
         return False
     level = np.median(ink[low:high, start:stop].max(axis=0))
     sides = (ink[max(low - 1, 0), start:stop], ink[min(high, len(ink) - 1), start:stop])
@@ -134,7 +134,10 @@ def _has_arrowhead(ink: np.ndarray, line: list[int], unit: float) -> bool:
 def _is_upright_rule(line: list[int], down: list[list[int]], across: list[list[int]], unit: float) -> bool:
     """A short upright line is a tall glyph, unless it continues another or stands between two rules."""
     low, high, start, stop = line
-    if stop - start > 2.6 * unit or sum(abs(other[0] - low) <= 1 for other in down) > 2:
+    if (
+        stop - start > 2.6 * unit
+        or sum(other[3] - other[2] for other in down if abs(other[0] - low) <= 1) > 4.5 * unit
+    ):
         return True
     passing = [rule for rule in across if rule[2] - 2 <= low and high <= rule[3] + 2]
     return any(rule[0] - 1 <= end <= rule[1] + 1 for rule in passing for end in (start, stop)) or all(

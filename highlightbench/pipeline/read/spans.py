@@ -11,7 +11,7 @@ from .rules import Sheet
 
 @dataclass(frozen=True)
 class Spanner:
-    """Changes `blocks` in place. `heights` are those of the rows, and `pitch` is the usual step between them."""
+    """Changes `blocks` in place. `heights` are the rows', and `pitch` is the usual step between them."""
 
     sheet: Sheet
     columns: Columns

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from importlib.metadata import distribution
@@ -9,45 +10,68 @@ from pathlib import Path
 
 import numpy as np
 
-from .glyphs import scaled
+from .glyphs import Glyphs, scaled
 from .phrases import MARKS, Phrase
 from .runtime import best_path, session
 
-ARROW_SIGNS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
+_DIRECTIONS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
 _ARROW = re.compile(r" ?\( ?[↑↓▲▼] ?\)|[↑↓▲▼]")
 _NUMERIC = re.compile(r"[-–—+±\d.,%()/ ↑↓▲▼*†‡<>~×]+[MBKG]?|N/A")
-_LOOKALIKES = [set(family) for family in ("0Oo", "1Il", "†‡t+*", "±+士", "×x", "-–—一")]
+_LOOKALIKES = [set(family) for family in ("0Oo", "1l", "Il", "vV", "†‡t", "±士", "×x", "-–—一", "#井")]
+_CORRECTIONS = [
+    (re.compile(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–"), "−"),
+    (re.compile(r"(?<=\d)O\b"), "0"),
+    # Most sans-serif faces draw I and l alike.
+    (re.compile(r"loU"), "IoU"),
+    (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
+]
 _USUAL_FORMS = str.maketrans("△∆✔√✘", "ΔΔ✓✓✗")
 _SURE = 0.8
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
 
-def phrase_text(phrase: Phrase, unit: float) -> str:
-    """The text as printed, without its arrow."""
-    seen = phrase.text
-    is_plain = _NUMERIC.fullmatch(seen) is not None
-    if not (seen in MARKS or not seen.strip("-–— ↑↓▲▼") or (is_plain and phrase.glyphs.confidence > _SURE)):
-        seen = _better(phrase, *_recognise(_without_arrows(phrase), unit))
-    text = " ".join(_ARROW.sub("", seen).split())
-    return re.sub(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–", "−", text)
+def read_text(phrases: Sequence[Phrase], unit: float) -> tuple[str, str | None]:
+    """A cell's text as printed, and the direction of its arrow, which the text leaves out."""
+    lines = [_line_text(phrase, unit) for phrase in phrases]
+    signs = "".join(phrase.text + line for phrase, line in zip(phrases, lines, strict=True))
+    text = " ".join(_ARROW.sub("", " ".join(lines)).split())
+    for slip, correction in _CORRECTIONS:
+        text = slip.sub(correction, text)
+    return text, next((_DIRECTIONS[sign] for sign in signs if sign in _DIRECTIONS), None)
 
 
-def _better(phrase: Phrase, text: str, confidence: float) -> str:
-    """The recogniser's text, but for the signs that the glyph net tells apart better."""
+def _line_text(phrase: Phrase, unit: float) -> str:
     glyphs = phrase.glyphs
-    if not text or (_NUMERIC.fullmatch(glyphs.text) and glyphs.confidence > min(confidence, 0.5)):
+    is_sign = glyphs.text in MARKS or not glyphs.text.strip("-–— ↑↓▲▼")
+    if is_sign or (_NUMERIC.fullmatch(glyphs.text) and glyphs.confidence > _SURE):
         return glyphs.text
-    letters = list(text)
+    return _reconciled(glyphs, *_recognise(_without_arrows(phrase), unit))
+
+
+def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
+    """The recogniser knows more signs and words, but guesses at lookalikes and drops narrow letters."""
+    is_surer = glyphs.confidence > (
+        min(confidence, 0.5) if _NUMERIC.fullmatch(glyphs.text) else confidence + 0.3
+    )
+    if not text or is_surer:
+        return glyphs.text
+    if _NUMERIC.fullmatch(text):
+        return text
+    pieces = []
     for change, start, stop, first, last in SequenceMatcher(None, text, glyphs.text, False).get_opcodes():
-        if change != "replace":
-            continue
-        for index, other in zip(range(start, stop), range(first, last), strict=False):
-            pair = {text[index], glyphs.text[other]}
-            if glyphs.peaks[other] > _SURE and any(pair <= family for family in _LOOKALIKES):
-                letters[index] = glyphs.text[other]
-            elif glyphs.text[other] in ARROW_SIGNS:
-                letters[index] = ""
-    return "".join(letters)
+        theirs, ours = text[start:stop], glyphs.text[first:last]
+        is_sure = glyphs.peaks[first:last].min(initial=1) > _SURE
+        if change == "insert":
+            is_better = is_sure and (ours == " " or glyphs.confidence > 0.9)
+        else:
+            are_alike = len(theirs) == len(ours) and all(
+                any(set(pair) <= family for family in _LOOKALIKES) for pair in zip(theirs, ours, strict=True)
+            )
+            is_better = (is_sure and are_alike) or (
+                len(theirs.strip()) == 1 and bool(_ARROW.fullmatch(ours.strip()))
+            )
+        pieces.append(ours if is_better else theirs)
+    return "".join(pieces)
 
 
 def _without_arrows(phrase: Phrase) -> np.ndarray:
