@@ -88,7 +88,7 @@ _CONCEPTS = {
     "MISSING": """
         missing blank empty dash hyphen unreported absent unavailable omitted omit lack na nan unfilled hole
         void vacant unlisted unrecorded unmeasured incomplete unknown forget forgot undefined unpopulated
-        untested unspecified blanked devoid unanswered unevaluated silent
+        untested unspecified blanked devoid unanswered unevaluated silent nowhere withheld withhold
     """,
     "AROUND": """
         around surround neighbor neighbour neighborhood neighbourhood adjacent border touch adjoin beside nbr
@@ -124,6 +124,7 @@ _CONCEPTS = {
     "round": "round",
     "report": "populate publish",
     "next": "next",
+    "nearest": "nearest closest",
     # Operations, markups and topics that no plan covers.
     "UNSUPPORTED": """
         median mode variance stdev stddev std deviation correlation correlate covariance regression ratio
@@ -132,8 +133,8 @@ _CONCEPTS = {
         significant significance predict forecast extrapolate interpolate estimate plot visualize visualise
         why summarize summarise translate convert export delete rename replace edit insert transpose invent
         wrote cite citation footnote italic italicize italicise strikethrough struck circled boxed starred
-        asterisk dagger superscript subscript brown halve triple doubled odd prime duplicate closest poem joke
-        weather recipe pareto future alphabetical
+        asterisk dagger superscript subscript brown halve triple doubled odd prime duplicate poem joke weather
+        recipe pareto future alphabetical
     """,
 }
 _HUES = {name: name for name in COLOR_NAMES} | {
@@ -194,15 +195,15 @@ _PLAIN = """
     intersection issue itself ive job json judge junction keep kind kindly know land landmark last later least
     leave leftmost lemme let level lie light like limit list lit literal little live ll located log lone look
     lookup lot low made magnitude make manage many mate matter maybe meaning meant meanwhile meet meeting
-    mention merely middle might mind minute moment morning most much multiple must myself narrow near nearest
-    need negative nice nobody normal notable note notebook notice now null numeric numerical numerically
-    obtain obvious occupy occur off offer offset often oh ok okay once one ones only open opinion opposed
-    opposite option ordinary origin original other others otherwise ought our out outcome output outright own
-    owner pack page pair pale paper part particular past paste pdf people per percent percentage perform
-    performance performer person photo pick plain please pls plz point positive post precede precise prefer
-    presence present presentation pretty previous prior problem proceed produce professor provide pt pts pull
-    purely purpose put qq qualify quantity query question quick quite quote rate rather raw re reach read
-    reader receive recommend record refer reference reflect regard register regular relative relevant remain
+    mention merely middle might mind minute moment morning most much multiple must myself narrow near need
+    negative nice nobody normal notable note notebook notice now null numeric numerical numerically obtain
+    obvious occupy occur off offer offset often oh ok okay once one ones only open opinion opposed opposite
+    option ordinary origin original other others otherwise ought our out outcome output outright own owner
+    pack page pair pale paper part particular past paste pdf people per percent percentage perform performance
+    performer person photo pick plain please pls plz point positive post precede precise prefer presence
+    present presentation pretty previous prior problem proceed produce professor provide pt pts pull purely
+    purpose put qq qualify quantity query question quick quite quote rate rather raw re reach read reader
+    receive recommend record refer reference reflect regard register regular relative relevant remain
     remaining remind remove reply report request respect respective respectively respond rest restrict
     resulting retrieve return review reviewer rightmost rise root rule run said sake same sanity satisfy say
     scorer screen search sec second secure see seem seen select sense set several shall share short shot show

@@ -35,7 +35,10 @@ _IDIOMS: Rewrites = (
     ("TABLE (?:above|below)|(?:above|below) TABLE", "TABLE"),
     ("(?:ROWS?|REALLY) up with|level with", "REALLY same ROW"),  # lines up with
     ("(?:as opposed to|rather than|instead of) (?:regular|normal|plain)", ""),
-    ("(?:IGNORE|regard of|what) (?:ANY |its |their )?MARKED(?= [.?,)])", ""),  # whatever its markup
+    (
+        "(?:IGNORE|regard of|what) (?:ANY |its |their )?MARKED(?: suggest| say)?(?= [.?,)])",
+        "",
+    ),  # whatever its markup
     (r"(?:with )?<X> of(?= (?:\d|one) decimal)", ""),  # with a precision of
     ("(?<=BE )record(?= (?:for|on|in))|record <X>(?= (?:for|on|in))|(?<=hold )record", "BEST VALUE"),
     ("per NTH:2|(?:for|one|wait) NTH:2|<START>NTH:1 (?:of ALL )?,|at NTH:1 glance", ""),
@@ -54,7 +57,11 @@ _IDIOMS: Rewrites = (
     ),
     ("MISSING(?: <THING>)? (?:or MISSING )*(?:means|COUNT as|indicate|denote) (?:MISSING|not VALUE)", ""),
     ("COUNT as", "BE"),
-    ("at (?:least|most)(?= as)|(?:cannot|can|to) be COMPARE|IGNORE (?:its|their) own VALUES?", ""),
+    (
+        "at (?:least|most)(?= as)|(?:cannot|can|to) be COMPARE"
+        "|IGNORE (?:(?:its|their) own VALUES?|not ROWS?)",
+        "",
+    ),
     ("ALL of 4 COLUMNS|(?:ALL|4) COLUMNS(?= from)", "ALL side"),  # COLUMNS is also `directions`
     ("(?:(?<=they )|(?<=author ))(?:leave out|IGNORE)", "MISSING"),
 )

@@ -9,6 +9,7 @@ from .scanner import Rewrites, Scanner
 
 _WAY = "(?:up|down|left|right|above|below)"
 _DIRECTIONS = {"above": "up", "below": "down"}
+_OPPOSITES = {"up": "down", "down": "up", "left": "right", "right": "left"}
 _STRIDE = "(?:ROWS?|COLUMNS?|CELLS?|STEP|VALUES?|level|times)"
 _ENDS = {"last": -1, "final": -1, "bottommost": -1, "rightmost": -1, "topmost": 1, "leftmost": 1}
 _ALL_SIDES = "(?:ALL|4|both|either) (?:4 )?(?:side|direction|way)"
@@ -27,6 +28,8 @@ _IDIOMS: Rewrites = (
     ("(look|SUM|COUNT)((?: that| this| those| these| ALL| @mark)* (?:ROWS?|<THING>)) up", r"\1\2"),
     ("(?:up|down)(?= (?:to|until) (?:ROW )?<R>)|(?<=it )left(?= (?:plain|normal|regular|not|<X>))", ""),
     ("(look(?: ROW)? <R>(?: ROW)?) up", r"\1"),
+    ("(?:(?<=been )|(?<=be )|(?<=BE ))left(?= (?:with|without|to be|@missing))", ""),
+    ("ROW ROWS up", "RANK ROWS"),
     ("share (?:edge|side|AROUND) with", "AROUND"),
     ("((?:list|given|shown|TEXT|report) )(?:next to|AROUND)(?= (?:ROW )?<R>(?! 's))", r"\1for"),
     ("counting (?:up|down)|(<EXTREME> (?:VALUE )?)(?:up|down)(?! (?:to|one|<K>))", r"\1"),
@@ -103,6 +106,14 @@ def read_moves(scanner: Scanner, cues: Cues) -> None:
         scanner.take(f"(?:ALL )?4|one STEP|1 {_STRIDE}|{_WAY}|AROUND|{_ALL_SIDES}|LESS|top|bottom|nearest")
         cues.signs.add("around")
         return
+    if not scanner.has("<N>(?! ROWS)|@mark|<R>|@position"):
+        # With nothing to start from, they only say how to read: `from the highest down`.
+        scanner.take("up|down")
+    # `Which cell has the green one as its left neighbour?` goes the other way.
+    for match in (
+        scanner.find(f"(?:as|on|to) its ({_WAY})") if scanner.has("(?:which|what) <THING> DO @mark") else ()
+    ):
+        scanner.replace(match, _OPPOSITES[_DIRECTIONS.get(match[1], match[1])])
     scanner.take("twice", leaving="2 STEP")
     for match in scanner.take(*_MOVES, leaving="@move"):
         way = _DIRECTIONS.get(match["way"], match["way"])

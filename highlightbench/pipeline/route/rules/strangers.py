@@ -52,7 +52,8 @@ def weigh_leftovers(
     if scanner.has("UNSUPPORTED"):
         cues.doubts.append((FATAL, "it asks for an operation or a markup that I do not have"))
     is_denied = scanner.has("not (?:BE |DO )?@order") and not cues.signs & {"yes_no", "verify"}
-    if is_denied or scanner.has(r"NTH:(?!1 )\d+|IGNORE|COLOR|ARROW|nearest"):
+    is_unused = scanner.has("COLOR|ARROW|nearest") or (scanner.has("IGNORE") and "missing" not in cues.signs)
+    if is_denied or is_unused or scanner.has(r"(?<!DO )NTH:(?!1 )\d+"):
         cues.doubts.append((SERIOUS, "it has a condition that I do not understand"))
     in_part = [
         f"C{number}"
