@@ -37,11 +37,7 @@ def highlights(
         if len(block.rows) == 1 and block.columns.start >= layout.label_columns:
             rows.setdefault(block.rows.start, []).append(fills[block])
     paper = _paper(sheet, np.array([fills[block] for block in body]))
-    data = [block for block in body if block.columns.start >= layout.label_columns and block.phrases]
-    data_tint, data_share = _commonest(np.array([fills[block] for block in data or body]))
     plain = [paper, *_stripe({row: np.array(rows[row]) for row in rows.keys() - sections}, paper)]
-    if data_share == 1:
-        plain.append(data_tint)
     tint, share = _commonest(np.array([fills[block] for block in header if block.phrases] or [paper]))
     is_tinted = share > 0.6 or all(_distance(fills[block], paper) > _VISIBLE for block in header)
 

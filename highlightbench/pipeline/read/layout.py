@@ -42,7 +42,9 @@ def lay_out(sheet: Sheet) -> Layout:
     split = count_header_lines(sheet, columns, [part_crowded(sheet, columns, line, 3) for line in lines])
     # Upper headers and section headings do span columns.
     lines = [
-        part_crowded(sheet, columns, line, 2) if index >= split - 1 and not _is_heading(line) else line
+        part_crowded(sheet, columns, line, 2)
+        if index == split - 1 or (index >= split and not _is_heading(line))
+        else line
         for index, line in enumerate(lines)
     ]
     body = read_body(sheet, columns, lines[split:])

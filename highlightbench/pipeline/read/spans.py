@@ -22,12 +22,14 @@ class Spanner:
     def span(self, column: int, names_groups: bool) -> None:
         """Stretches the cells of a column over the blank rows that they belong to."""
         cells = {row: block for block in self.blocks if column in block.columns for row in block.rows}
-        if (len(cells) == len(self.heights) and not names_groups) or any(
-            block.text in MARKS for block in cells.values()
-        ):
+        if len(cells) == len(self.heights) and not names_groups:
             return
         bands = {rows: [cells[row] for row in rows if row in cells] for rows in self._bands(column, cells)}
         bands = {rows: found for rows, found in bands.items() if found and len(rows) > 1}
+        if len(bands) > 1 and all(self._is_centred(found, rows) for rows, found in bands.items()):
+            names_groups = True
+        elif any(block.text in MARKS for block in cells.values()):
+            return
         has_label_a_band = sum(len(found) == 1 for found in bands.values()) >= len(bands) / 2
         for rows, found in bands.items():
             heights = self.heights[rows.start : rows.stop]
@@ -42,6 +44,10 @@ class Spanner:
                     self.blocks.remove(block)
                 del found[1:]
             _share_rows(found, self.heights, rows, self.pitch)
+
+    def _is_centred(self, cells: list[Block], rows: range) -> bool:
+        middle = (self.heights[rows[0]] + self.heights[rows[-1]]) / 2
+        return len(cells) == 1 and abs(cells[0].y - middle) < 0.3 * self.pitch
 
     def _parted(self, heights: tuple[float, float], column: int) -> bool:
         return self.sheet.across.parts(
@@ -60,7 +66,8 @@ class Spanner:
 
 def _is_one_label(labels: list[Block], heights: list[float], pitch: float, has_label_a_band: bool) -> bool:
     """Whether some texts are the lines of one label that wraps beside its rows."""
-    if any(below.phrases[0].y - above.phrases[-1].y > 1.15 * pitch for above, below in pairwise(labels)):
+    reach = pitch * (1.6 if has_label_a_band else 1.15)
+    if any(below.phrases[0].y - above.phrases[-1].y > reach for above, below in pairwise(labels)):
         return False
     top, bottom = labels[0].phrases[0].y, labels[-1].phrases[-1].y
     is_centred = abs(top + bottom - heights[0] - heights[-1]) < 1.3 * pitch and top > heights[0] + 0.3 * pitch

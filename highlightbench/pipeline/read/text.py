@@ -21,6 +21,7 @@ _LOOKALIKES = [set(family) for family in ("0Oo", "1l", "Il", "vV", "†‡t", "�
 _CORRECTIONS = [
     (re.compile(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–"), "−"),
     (re.compile(r"(?<=\d)O\b"), "0"),
+    (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),
     # Most sans-serif faces draw I and l alike.
     (re.compile(r"loU"), "IoU"),
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
@@ -55,7 +56,7 @@ def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
     )
     if not text or is_surer:
         return glyphs.text
-    if _NUMERIC.fullmatch(text):
+    if len(text) > 1 and _NUMERIC.fullmatch(text):
         return text
     pieces = []
     for change, start, stop, first, last in SequenceMatcher(None, text, glyphs.text, False).get_opcodes():

@@ -11,20 +11,24 @@ BOLD = 0.25
 
 def heaviness(blocks: list[Block], header_rows: int, unit: float) -> dict[Block, float]:
     """The glyph net's weight knows type, and plain measurement holds in any face, so both count."""
+    looks_bold = {block: block.phrases[0].main_style[1] for block in blocks}
     weights, words, numbers = {}, [], []
     for block in blocks:
         phrase = block.phrases[0]
-        weight, looks_bold, _ = phrase.main_style
-        weights[block] = weight + _stroke_width(phrase, unit)
-        if block.rows.start >= header_rows and looks_bold < 2:
+        weights[block] = phrase.main_style[0] + _stroke_width(phrase, unit)
+        if block.rows.start >= header_rows and looks_bold[block] < 2:
             (numbers if phrase.is_number else words).append(weights[block])
     if not words + numbers:
         return dict.fromkeys(blocks, 2 * BOLD)
     for_numbers = _ordinary(numbers if len(numbers) > 2 else numbers + words)
     # TeX sets numbers in a lighter face than words, where they are mathematics.
     for_words = max(_ordinary(words), for_numbers) if len(words) > 1 else for_numbers
+    # Beside a light face a medium one is bold. Beside a regular face, bold must also look it.
+    caution = 0.04 * (np.quantile(list(looks_bold.values()), 0.3) > -7)
     return {
-        block: weight - (for_numbers if block.phrases[0].is_number else for_words)
+        block: weight
+        - (for_numbers if block.phrases[0].is_number else for_words)
+        - caution * np.clip(4 - looks_bold[block], 0, 2.5)
         for block, weight in weights.items()
     }
 
