@@ -41,15 +41,12 @@ class Solver:
 
     def ask(self, question: str) -> Result:
         prompt = parse_prompt(question)
-        graph = self._graph
-        if (
-            prompt.label_columns not in (None, graph.label_columns)
-            and prompt.label_columns < graph.column_count
-        ):
-            graph = replace(graph, label_columns=prompt.label_columns)
-            return Solver(replace(self._reading, graph=graph) if self._reading else graph, self._planner).ask(
-                question
-            )
+        graph, stated = self._graph, prompt.label_columns
+        if stated is not None and graph.label_columns != stated < graph.column_count:
+            # The question knows better than the reader how many columns hold labels.
+            graph = replace(graph, label_columns=stated)
+            table = replace(self._reading, graph=graph) if self._reading else graph
+            return Solver(table, self._planner).ask(question)
         routing = route(prompt, graph, self._labels, self._reading)
         plan, reason, planned_by = self._plan(prompt, routing)
         answer, execution = None, None

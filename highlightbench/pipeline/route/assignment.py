@@ -209,8 +209,7 @@ def _order(assignment: Assignment, graph: Docgraph) -> str | None:
 
 
 def _in_cell_units(number: str, assignment: Assignment, graph: Docgraph) -> str:
-    """`25M` is 25 in a column whose header holds the unit."""
-    unit = number[-1].casefold()
-    in_header = any(unit in word_set(graph.column_labels[column]) for column in assignment.column_indices)
-    in_cells = any(cell.number is None and leading_number(cell.text) for cell in assignment.cells(graph))
-    return number.rstrip("KMBG") if in_header and not in_cells else number
+    """`25M` is 25 in a column of plain numbers that are nowhere near a million."""
+    scale = leading_number("1" + number.lstrip("-.0123456789")) or 1
+    sizes = filter(None, (leading_number(cell.text) for cell in assignment.cells(graph)))
+    return number.rstrip("KMBG") if all(abs(size) < scale for size in sizes) else number

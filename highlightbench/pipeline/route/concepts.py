@@ -45,14 +45,7 @@ def concepts_of(
             concept, has_suffix = _number(token, previous, following)
             end += has_suffix
         elif not token.is_word:
-            is_shown = token.text in "-—" and (token.quoted or previous == "a")
-            concept = (
-                "MISSING"
-                if is_shown
-                else token.text
-                if token.text in _KEPT_SIGNS
-                else SYMBOLS.get(token.text, "")
-            )
+            concept = _sign(token, previous)
         elif known := _word(token, previous, tokens[end : end + 2] if following else (), is_name):
             concept = "" if known in ("the", "a", "an") else known
         else:
@@ -73,6 +66,12 @@ def _number(token: Token, previous: str, following: Token | None) -> tuple[str, 
     if suffix in ("st", "nd", "rd", "th") and number.isdecimal():
         return f"NTH:{number}", True
     return number + _SCALES.get(suffix, ""), suffix in _SCALES or suffix in _UNITS
+
+
+def _sign(token: Token, previous: str) -> str:
+    if token.text in "-—" and (token.quoted or previous == "a"):
+        return "MISSING"
+    return token.text if token.text in _KEPT_SIGNS else SYMBOLS.get(token.text, "")
 
 
 def _word(token: Token, previous: str, ahead: Sequence[Token], is_name: bool) -> str | None:

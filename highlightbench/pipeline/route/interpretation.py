@@ -105,7 +105,7 @@ def _priors(
         )
         return label_first if is_whole and not (minds_case or takes_cells) else words_first
     is_typo = not all(token.is_number or concept_of(token.text) for token in own)
-    is_verb_or_adjective = after[0] in ("cell", "cells", "the", "me", "all", "only")
+    is_verb_or_adjective = after[0] in ("cell", "cells", "the", "me", "all", "only", "each", "every", "which")
     return label_first if (is_whole or is_typo) and not is_verb_or_adjective else words_first
 
 

@@ -316,7 +316,9 @@ def _whole_words(mentions: list[Mention], tokens: Sequence[Token]) -> list[Menti
 
     def is_foreign(index: int) -> bool:
         text = tokens[index].text
-        return index not in covered and not (len(text) > 1 and (concept_of(text) or "").isupper())
+        return index not in covered and not (
+            text in ("wise", "based") or (len(text) > 1 and (concept_of(text) or "").isupper())
+        )
 
     def is_piece(mention: Mention) -> bool:
         before = mention.start - 1 - (not tokens[mention.start - 1].text.isalnum() and mention.start > 1)
