@@ -9,6 +9,7 @@ from ..scoring import normalise
 from ..table import (
     MARKUPS,
     Cell,
+    Check,
     Docgraph,
     Execution,
     Filter,
@@ -90,10 +91,10 @@ def _objections(plan: Plan, execution: Execution, scene: Scene) -> Iterator[str]
     aspects = [mark.test for mark in marks] + [
         "shade" for mark in marks if mark.argument and mark.test != "arrow"
     ]
-    compared = [cell for result in execution.trace if result.step.op != "select" for cell in result.cells]
-    if scene.doubted(scope, aspects) or scene.doubted(
-        [*execution.evidence, *(compared if marks else scope)], ["text"]
-    ):
+    # Markups narrow down which cells are read, unless the marked one is then checked against the rest.
+    narrowed = marks and not isinstance(plan.steps[-1], Check)
+    read = [cell for result in execution.trace[1 if narrowed else 0 :] for cell in result.cells]
+    if scene.doubted(scope, aspects) or scene.doubted([*execution.evidence, *read], ["text"]):
         yield "a cell that matters is unclear to the eye"
     if any(cell.missing and all(has_markup(cell, mark) for mark in marks) for cell in scope if marks):
         yield "a marked cell has no value"

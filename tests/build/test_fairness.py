@@ -53,6 +53,13 @@ def table(*lines):
         (["X|–|1", "Y|1|3"], "cell_retrieval", Slots(rows=("X",), column="A"), {}, "no value"),
         (["X|*–|1", "Y|*1|3"], "marker_counting", Slots(marks=BOLD), {}, "marked cell has no value"),
         (["X|*2|1", "Y|1|3"], "marker_counting", Slots(marks=BOLD), {(2, 2): {"bold"}}, "unclear to the eye"),
+        (
+            ["X|*2|1", "Y|1|3"],
+            "consistency_probing",
+            Slots(column="A", marks=BOLD, order="largest"),
+            {(2, 1): {"text"}},
+            "unclear to the eye",
+        ),
         (["X|2|1", "Y|1|3"], "marked_value_listing", Slots(marks=BOLD), {}, "nothing has"),
         (
             ["X|*2|1", "Y|*2|3"],
