@@ -137,3 +137,10 @@ def test_a_spreadsheets_letters_and_row_numbers_are_left_out(typeset):
     cells = "[], [A], [B], [1], [Item], [Price], [2], [Bolts], [0.50], [3], [Nuts], [0.25]"
     graph = hb.read_table(typeset(table(cells, 3, "0.5pt + luma(210)", inset="(x: 12pt)")))
     assert texts(graph) == [["Item", "Price"], ["Bolts", "0.50"], ["Nuts", "0.25"]]
+
+
+def test_a_fill_that_hides_its_grid_lines_merges_no_cells(typeset):
+    filled = "c(fill: yellow, stroke: none)[41.0]"
+    cells = f"[Model], [Dev], [Test], [Ant], {filled}, [1.5], [Bee], c(stroke: (top: none))[], [2.5], "
+    graph = hb.read_table(typeset(table(cells + "[Cat], [9.0], [3.0]", 3, "0.5pt + luma(200)")))
+    assert [cell.value for cell in graph.block(graph.data_rows, [1])] == ["41.0", None, "9.0"]

@@ -120,8 +120,9 @@ def test_images_without_a_table_are_refused(typeset):
     noise = np.random.default_rng(0).integers(0, 256, (400, 600, 3), np.uint8)
     prose = typeset("#set par(justify: true)\n#block(width: 250pt, lorem(80))")
     formula = typeset("$ sum_(i=1)^n i = (n (n + 1)) / 2 $")
+    clouds = Image.fromarray(noise[:40, :60]).resize((600, 400), Image.Resampling.BICUBIC)
     blank = [Image.new("RGB", size, "white") for size in ((1, 1), (300, 200))]
-    for image in (*blank, Image.fromarray(noise), Image.radial_gradient("L"), prose, formula):
+    for image in (*blank, Image.fromarray(noise), Image.radial_gradient("L"), clouds, prose, formula):
         with pytest.raises(NoTableError, match="found no table"):
             hb.read_table(image)
 

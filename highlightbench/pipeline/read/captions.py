@@ -43,10 +43,12 @@ def _is_heading(sheet: Sheet, lines: list[Line], left: int, right: int) -> bool:
     *earlier, line, following = lines
     start, _, stop, _ = bounds(phrase.box for phrase in line)
     y, step = height_of(line), (height_of(following) - height_of(line)) / sheet.unit
-    if _CAPTION.match(line[0].text) or stop - start > 0.7 * (right - left):
+    if _CAPTION.match(line[0].text):
         return False
     if step < 1.3 or sheet.across.share(y - 3 * sheet.unit, y, left, right) > 0.9:
         return True
+    if stop - start > 0.7 * (right - left):
+        return False
     ends_caption = any(_CAPTION.match(other[0].text) for other in earlier) and (
         y - height_of(earlier[-1]) < min(2.2, step) * sheet.unit
     )
@@ -71,6 +73,15 @@ def _is_prose(sheet: Sheet, line: Line) -> bool:
     return is_wordy and not is_ruled and max(gaps) < 1.7 * sheet.unit and words > 2.5 * len(line)
 
 
+def _is_row(sheet: Sheet, line: Line) -> bool:
+    """Whether a line is no prose, even in type much larger than the table's."""
+    _, top, _, bottom = bounds(phrase.box for phrase in line)
+    widest = max((after.left - before.right for before, after in pairwise(line)), default=0)
+    is_ruled = sheet.down.parts(line[0].right, line[-1].left, height_of(line))
+    has_values = sum(phrase.is_value for phrase in line) > len(line) / 2
+    return not _is_prose(sheet, line) and (widest > bottom - top or is_ruled or has_values)
+
+
 def _within_rules(sheet: Sheet, lines: list[Line]) -> list[Line]:
     """Drops the text beyond the first and last long rule, unless it is laid out as rows are."""
     rules = sheet.across.lines
@@ -87,7 +98,7 @@ def _within_rules(sheet: Sheet, lines: list[Line]) -> list[Line]:
 
     def continues(outside: list[Line]) -> bool:
         return any(
-            not _is_prose(sheet, line) and line[0].left > left and line[-1].right < right for line in outside
+            _is_row(sheet, line) and line[0].left > left and line[-1].right < right for line in outside
         ) and not _CAPTION.match(outside[0][0].text)
 
     return [*(above if continues(above[::-1][:2]) else []), *inside, *(below if continues(below[:3]) else [])]

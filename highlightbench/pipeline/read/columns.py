@@ -164,7 +164,7 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
     gaps = [(second.left - first.right) / sheet.unit for first, second in pairs.values()]
     if max(gaps) < _WIDE_SPACE and len(pairs) < 0.45 * sum(len(line) > 1 for line in lines):
         return True
-    if min(pairs) < first_data:
+    if max(min(before), min(after)) < first_data:
         return False
     # Justified text in a narrow column leaves wide spaces.
     is_wordy = not any(phrase.is_value for row in after.values() for phrase in row)
@@ -178,7 +178,7 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
     hang_on = np.mean(
         [second.text[0] in "±(/[%" or first.text[-1] in "/$" for first, second in pairs.values()]
     )
-    are_words = np.mean([not (first.is_value and second.is_value) for first, second in pairs.values()])
+    are_words = np.mean([not second.is_value for _, second in pairs.values()])
     return bool((hang_on > 0.6 and min(gaps) < _WIDE_SPACE) or (are_words > 0.6 and max(gaps) < 1.1))
 
 

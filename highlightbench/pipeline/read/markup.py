@@ -59,39 +59,36 @@ def _ramp(strength: float) -> float:
 
 
 def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
-    """The colour of a cell's text. Sums over its area undo antialiasing and JPEG's smearing of colour."""
-    phrase, page = block.phrases[0], sheet.page
+    """The colour of a cell's text. Sums over whole glyphs undo antialiasing and JPEG's smearing of colour."""
+    phrase = block.phrases[0]
     left, top, right, bottom = phrase.box
-    main = phrase.main_glyphs
-    spans = [(left, right)]
-    if main and not phrase.turned:
-        reach = 0.4 * sheet.unit
-        spans = [
-            (max(round(x - reach), left), min(round(x + reach) + 1, right))
-            for x in left + phrase.glyphs.x[main]
-        ]
-    chosen = np.zeros(right - left, bool)
-    for start, stop in spans:
-        chosen[start - left : max(stop - left, 0)] = True
-    chosen |= not chosen.any()
-    paper = page.fill(phrase.box)
-    change = (page.rgb[top:bottom, left:right] - paper).sum(axis=0)[chosen]
-    cover = sheet.text[top:bottom, left:right][:, chosen]
-    is_light = change.sum(axis=0) @ LUMA > 0
-    depth = float(cover.max()) / 255 * (255 - paper @ LUMA if is_light else paper @ LUMA)
+    start, stop = max(left - 2, 0), min(right + 2, sheet.mask.shape[1])
+    middles, reach = np.array([phrase.x]), stop - start + 0.0
+    if phrase.main_glyphs and not phrase.turned:
+        middles, reach = (
+            np.clip(left + phrase.glyphs.x[phrase.main_glyphs], left, right - 1),
+            0.5 * sheet.unit,
+        )
+    windows = abs(np.arange(start, stop) - middles[:, None]) <= reach
+    paper = sheet.page.fill(phrase.box)
+    changes = windows @ (sheet.page.rgb[top:bottom, start:stop] - paper).sum(axis=0)
+    amounts = np.maximum(abs(changes @ LUMA), 1)
     # Of a text in two colours, such as a name and its citation, the larger part counts.
-    amounts = abs(change @ LUMA)
-    hues = change[amounts >= amounts.mean()] / np.maximum(amounts[amounts >= amounts.mean(), None], 1)
-    hue = change.sum(axis=0) / max(amounts.sum(), 1) if phrase.is_number else np.median(hues, axis=0)
-    return np.clip(paper + hue * depth, 0, 255)
+    hue = (
+        changes.sum(axis=0) / amounts.sum()
+        if phrase.is_number
+        else np.median(changes / amounts[:, None], axis=0)
+    )
+    cover = int(sheet.text[top:bottom, start:stop][:, windows.any(axis=0)].max()) / 255
+    return np.clip(paper + hue * cover * (255 - paper @ LUMA if hue @ LUMA > 0 else paper @ LUMA), 0, 255)
 
 
 def _color(ink: np.ndarray, usual: np.ndarray, paper: np.ndarray, has_strokes: bool) -> Evidence:
     tint, usual_tint, paper_tint = (color - color.mean() for color in (ink, usual, paper))
     # In JPEG, black text keeps some of its paper's hue.
-    borrowed = paper_tint * np.clip(tint @ paper_tint / (paper_tint @ paper_tint + 1), 0, 1)
+    borrowed = paper_tint * np.clip(tint @ paper_tint / (paper_tint @ paper_tint + 1), -0.25, 1)
     # Screens draw thin strokes with coloured fringes, which a lone dash does not average out.
-    strength = min(np.ptp(tint - borrowed), np.ptp(tint - usual_tint)) / (40 if has_strokes else 110)
+    strength = min(np.ptp(tint - borrowed), np.ptp(tint - usual_tint)) / (35 if has_strokes else 110)
     is_pale = has_strokes and 70 < ink.mean() < 215
     paleness = abs(ink.mean() - usual.mean()) / 75 if is_pale else 0.0
     name = "gray" if strength < min(paleness, 0.6) else color_name(ink.tolist())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil, sqrt
 
 import cv2
 import numpy as np
@@ -68,28 +69,25 @@ def runs(flags: ArrayLike) -> np.ndarray:
 
 
 def load_page(image: Image.Image) -> Page:
-    left, top, right, bottom = _content(image)
-    image = image.crop((left, top, right, bottom))
-    survey = int(np.ceil(np.sqrt(image.width * image.height / _SURVEY_PIXELS)))
-    unit = _digit_height(np.asarray(image.convert("L").reduce(survey))) * survey
-    shrink = int(np.ceil(unit / _LARGEST_UNIT))
-    if image.width * image.height > _MAX_PIXELS * shrink**2:
+    box = _content(image.convert("L"))
+    pixels = (box[2] - box[0]) * (box[3] - box[1])
+    survey = ceil(sqrt(pixels / _SURVEY_PIXELS))
+    unit = _digit_height(np.asarray(image.reduce(survey, box).convert("L"))) * survey
+    shrink = ceil(unit / _LARGEST_UNIT)
+    if pixels > _MAX_PIXELS * shrink**2:
         raise InputError("the image holds too much small print to read: crop it to one table")
-    rgb = np.asarray(image.reduce(shrink))
-    return Page(
-        rgb, _ink(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), unit / shrink), unit / shrink, (left, top), shrink
-    )
+    rgb, unit = np.asarray(image.reduce(shrink, box)), unit / shrink
+    return Page(rgb, _ink(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), unit), unit, box[:2], shrink)
 
 
-def _content(image: Image.Image) -> Box:
+def _content(gray: Image.Image) -> Box:
     """The image without its margins, but for a few pixels of them."""
-    gray = image.convert("L")
     corner = np.asarray(gray.crop((0, 0, 1, 1))).item()
     box = gray.point([abs(level - corner) > 12 for level in range(256)]).getbbox()
     if box is None:
         raise NoTableError("it is blank")
     left, top, right, bottom = box
-    return max(left - 8, 0), max(top - 8, 0), min(right + 8, image.width), min(bottom + 8, image.height)
+    return max(left - 8, 0), max(top - 8, 0), min(right + 8, gray.width), min(bottom + 8, gray.height)
 
 
 def _digit_height(gray: np.ndarray) -> float:
@@ -98,11 +96,16 @@ def _digit_height(gray: np.ndarray) -> float:
     side = max(13, min(gray.shape) / 30)
     ink = cv2.morphologyEx(gray, strokes, rectangle(side, side))
     level, _ = cv2.threshold(ink, 0, 255, cv2.THRESH_OTSU)
-    _, _, widths, heights, areas = components(ink > max(0.8 * level, 25)).T
+    _, tops, widths, heights, areas = components(ink > max(0.8 * level, 25)).T
     glyphs = (heights >= _SMALLEST_UNIT) & (widths < 5 * heights) & (areas > 0.12 * widths * heights)
     if glyphs.sum() < 4:
         raise NoTableError("it holds no legible text")
-    heights = heights[glyphs]
+    # A caption may outnumber and outsize the table, which is what lies between the rules.
+    rules = widths > 15 * np.median(heights[glyphs])
+    ruled = (
+        glyphs & (tops > tops[rules].min(initial=len(gray))) & (tops < (tops + heights)[rules].max(initial=0))
+    )
+    heights = heights[ruled if ruled.sum() >= 20 else glyphs]
     typical = np.quantile(heights, 0.7, method="nearest")
     return float(heights[abs(heights - typical) <= 0.12 * typical].mean())
 

@@ -93,8 +93,9 @@ def find_lines(sheet: Sheet) -> list[Line]:
     phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(boxes, sheet.unit)))
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
     phrases = sorted((phrase for phrase in phrases + turned if phrase.text), key=lambda phrase: phrase.y)
-    if not phrases:
-        raise NoTableError("it holds no legible text")
+    is_legible = [phrase.glyphs.confidence > 0.8 and len(phrase.main_glyphs) > 0 for phrase in phrases]
+    if sum(is_legible) <= 0.2 * len(phrases):
+        raise NoTableError("it holds little or no legible text")
     lines = [sorted(line, key=lambda phrase: phrase.left) for line in _lines(phrases, sheet.unit)]
     is_typewritten = _is_typewritten(phrases, sheet.unit)
     return [_across_wide_spaces(sheet, line, is_typewritten) for line in lines]

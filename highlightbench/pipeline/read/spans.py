@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from .blocks import Block
 from .columns import Columns
 from .phrases import MARKS
@@ -34,7 +36,7 @@ class Spanner:
         for rows, found in bands.items():
             heights = self.heights[rows.start : rows.stop]
             is_boxed = all(any(self._parted(pair, other) for other in (0, -1)) for pair in pairwise(heights))
-            is_boxed &= len(found) < len(rows)
+            is_boxed &= len(found) < len(rows) and (names_groups or self._has_one_fill(column, heights))
             if not (names_groups or is_boxed):
                 _span_floating(found, self.heights, rows, self.pitch)
                 continue
@@ -48,6 +50,12 @@ class Spanner:
     def _is_centred(self, cells: list[Block], rows: range) -> bool:
         middle = (self.heights[rows[0]] + self.heights[rows[-1]]) / 2
         return len(cells) == 1 and abs(cells[0].y - middle) < 0.3 * self.pitch
+
+    def _has_one_fill(self, column: int, heights: list[float]) -> bool:
+        """A spreadsheet draws no lines around a filled cell, which is no sign that it is merged."""
+        left, right, reach = self.columns.lefts[column], self.columns.rights[column], self.sheet.unit / 2
+        fills = [self.sheet.page.fill((left, round(y - reach), right, round(y + reach))) for y in heights]
+        return bool(np.ptp(fills, axis=0).max() < 10)
 
     def _parted(self, heights: tuple[float, float], column: int) -> bool:
         return self.sheet.across.parts(
