@@ -157,8 +157,33 @@ def test_sources_that_multiply_or_never_close_are_refused(tmp_path, write_files)
     macros = "".join(rf"\def\{'m' * n}{{" + rf"\{'m' * (n + 1)} " * 20 + "}" for n in range(1, 12))
     with pytest.raises(UnusableTable, match="expand"):
         source_rows(tables_in(macros + tabular(r"\m"))[0])
-    with pytest.raises(InputError, match="nested"):
+    with pytest.raises(UnusableTable, match="nested"):
         tables_in("{" * 1000)
+
+
+@pytest.mark.parametrize(
+    ("calls", "last"), [(lambda name: name * 20, ""), (lambda name: name + "{" + "#1" * 200 + "}", "#1")]
+)
+def test_macros_that_multiply_nothing_or_their_argument_are_refused(calls, last):
+    names = ["\\" + "m" * length for length in range(1, 12)]
+    bodies = [*map(calls, names[1:]), last]
+    parameter = "#1" if last else ""
+    macros = "".join(rf"\def{name}{parameter}{{{body}}}" for name, body in zip(names, bodies, strict=True))
+    with pytest.raises(UnusableTable, match="expand"):
+        source_rows(tables_in(macros + tabular(r"\m{x}"))[0])
+
+
+@pytest.mark.parametrize("opening", [r"\cite{", r"\cite[", r"\cmidrule(", r"\begin{tabular}&"])
+def test_a_table_of_openings_is_refused_at_the_first(opening):
+    with pytest.raises(UnusableTable, match="nested"):
+        (table,) = tables_in(tabular(opening * 50_000))
+        document(table), source_rows(table)
+
+
+@pytest.mark.parametrize("opening", [r"\caption[", r"\title{", r"\usepackage[", r"\begin{longtable}"])
+def test_a_paper_of_openings_is_left_out(tmp_path, write_files, opening):
+    _, (entry,) = jobs_in(write_files(tmp_path / "paper", {"main.tex": main_file(opening * 50_000)}))
+    assert "nested" in entry.reason
 
 
 def test_source_cells_are_split_through_macros():

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...loading import cache_folder, config_folder
 from ..store import read_card
 from .download import GITHUB, download_sources
-from .left_out import LeftOut
+from .left_out import LeftOut, UnusableTable
 from .output import Build, write_build
 from .papers import Credit, Paper, find_papers, read_manuscript
 from .questions import BuiltTable, Job, build_table
@@ -76,11 +76,11 @@ def paper_jobs(paper: Paper, split: str) -> tuple[list[Job], list[LeftOut]]:
     """A job for each of a paper's tables, and the parts of the paper that could not be read."""
     try:
         manuscript = read_manuscript(paper)
-        tables = find_tables(manuscript)
-    except InputError as error:
+        tables, title = find_tables(manuscript), manuscript.title
+    except (InputError, UnusableTable) as error:
         return [], [LeftOut(paper.name, "all tables", str(error))]
     credit = paper.credit or Credit("")
-    credit = replace(credit, title=credit.title or manuscript.title or paper.name)
+    credit = replace(credit, title=credit.title or title or paper.name)
     unread = [
         LeftOut(paper.name, f"\\input{{{name}}}", problem) for name, problem in manuscript.unread.items()
     ]

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
+from .left_out import UnusableTable
+
+MAX_NESTING = 250
 COMMAND = r"\\(?:[a-zA-Z@]+|.)"
 _COMMENT = re.compile(r"(\\(?:url|href)\{[^}\n]*\}|\\.)|%[^\n]*(?:\n[ \t]*(?![ \t]*\n))?", re.DOTALL)
 _UNTYPESET = re.compile(
@@ -12,7 +15,7 @@ _UNTYPESET = re.compile(
 _VERB = re.compile(r"\\verb\*?([^a-zA-Z\s*])(.*?)\1")
 _CONDITIONAL = re.compile(r"\\(?:newif\s*\\[a-zA-Z@]+|let\s*\\[a-zA-Z@]+\s*=?\s*\\[a-zA-Z@]+|[a-zA-Z@]+|.)")
 _NOT_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool")
-_BRACKETS = re.compile(r"\\.|[{}\])]", re.DOTALL)
+_BRACKETS = re.compile(r"\\.|[{}\[\]()]", re.DOTALL)
 _TOKEN = re.compile(rf"\s*({COMMAND}|\S)", re.DOTALL)
 _OPENING = re.compile(r"\s*([{\[(])")
 
@@ -54,16 +57,24 @@ def _drop_false_branches(text: str) -> str:
     return "".join(kept) + text[start:]
 
 
+def check_nesting(depth: int) -> None:
+    """Without a limit, each of many groups that never close would be followed to the end of the text."""
+    if depth > MAX_NESTING:
+        raise UnusableTable(f"its groups are nested over {MAX_NESTING} deep")
+
+
 def group(text: str, position: int, brackets: str = "{}") -> tuple[str | None, int]:
     """The content of the group that opens at `position`, and where it ends; None if there is none."""
     opening = _OPENING.match(text, position)
     if not opening or opening[1] != brackets[0]:
         return None, position
-    depth = 0
+    depth = unclosed = 0
     for match in _BRACKETS.finditer(text, opening.end()):
         if depth == 0 and match[0] == brackets[1]:
             return text[opening.end() : match.start()], match.end()
-        depth += {"{": 1, "}": -1}.get(match[0], 0)
+        depth += (match[0] == "{") - (match[0] == "}")
+        unclosed += (match[0] == brackets[0]) - (match[0] == brackets[1])
+        check_nesting(unclosed)
         if depth < 0:
             break
     return None, position
@@ -122,6 +133,7 @@ def environment_end(text: str, name: str, position: int) -> int | None:
     depth = 1
     for match in re.compile(rf"\\(begin|end)\s*\{{{re.escape(name)}\}}").finditer(text, position):
         depth += 1 if match[1] == "begin" else -1
+        check_nesting(depth)
         if depth == 0:
             return match.end()
     return None

@@ -43,7 +43,9 @@ _NEVER_REDEFINED = re.compile(
 _NAME = re.compile(rf"{COMMAND}|[a-zA-Z][\w-]*")
 _DEF_HEAD = re.compile(rf"\s*({COMMAND})\s*([^{{}}]{{0,200}})(?=\{{)")
 _LET = re.compile(rf"\s*({COMMAND})\s*=?\s*({COMMAND}|\S)")
-MAX_EXPANDED_CHARACTERS = 500_000
+MAX_EXPANDED_CHARACTERS = 2_000_000
+# What a call counts for beyond its text, since macros that print nothing take time too.
+_CHARACTERS_A_CALL = 20
 _MAX_DEPTH = 12
 
 
@@ -121,29 +123,41 @@ def expand(text: str, definitions: Sequence[Definition]) -> str:
         for definition in definitions
         if definition.body is not None and not definition.only_if_undefined
     }
-    return _expand(text, macros, depth=0)
+    return _expand(text, macros, _Budget(), depth=0)
 
 
-def _expand(text: str, macros: dict[str, Definition], depth: int) -> str:
-    pieces, position, length = [], 0, 0
+class _Budget:
+    """Counts the text of every level of an expansion, before that text is made."""
+
+    def __init__(self) -> None:
+        self.left = MAX_EXPANDED_CHARACTERS
+
+    def spend(self, body: str, values: list[str]) -> None:
+        repeated = sum(body.count(f"#{number}") * len(value) for number, value in enumerate(values, 1))
+        self.left -= _CHARACTERS_A_CALL + len(body) + repeated
+        if self.left < 0:
+            raise UnusableTable(f"its macros expand to over {MAX_EXPANDED_CHARACTERS:,} characters")
+
+
+def _expand(text: str, macros: dict[str, Definition], budget: _Budget, depth: int) -> str:
+    pieces, position = [], 0
     for match in re.finditer(COMMAND, text):
         macro = macros.get(match[0])
         if macro is None or match.start() < position or depth > _MAX_DEPTH:
             continue
         found, end = arguments(text, match.end(), macro.shape)
         values = [macro.default or "" if value is None else value for value in found]
+        budget.spend(macro.body or "", values)
         body = _substitute(macro.body or "", values)
         # A macro that names itself, as after `\let\old\macro`, is not expanded again, unless in an argument.
         inner = macros if any(macro.name in value for value in values) else _without(macros, macro.name)
-        body = _expand(body, inner, depth + 1)
+        body = _expand(body, inner, budget, depth + 1)
         pieces += [
             text[position : match.start()],
             body,
             " " if re.search(r"\\[a-zA-Z]+\Z", body[-40:]) else "",
         ]
-        position, length = end, length + len(body)
-        if length > MAX_EXPANDED_CHARACTERS:
-            raise UnusableTable(f"its macros expand to over {MAX_EXPANDED_CHARACTERS:,} characters")
+        position = end
     return "".join(pieces) + text[position:]
 
 

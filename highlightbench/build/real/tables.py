@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ...errors import InputError
-from .latex import COMMAND, arguments, calls, environment_end, trailing_groups_end
+from .latex import COMMAND, arguments, calls, check_nesting, environment_end, trailing_groups_end
 from .macros import DEFINERS, Definition, needed_by, read_definition
 from .papers import Manuscript
 
@@ -31,7 +30,6 @@ _ASSIGNMENT = re.compile(
 )
 _EVENT = re.compile(rf"\\(begin|end)\s*\{{([^{{}}]*)\}}|{COMMAND}|[{{}}]", re.DOTALL)
 _NOT_CONTENT = ("author", "title", "thanks", "affiliation", "caption")
-MAX_NESTING = 250
 
 
 @dataclass(frozen=True)
@@ -87,8 +85,7 @@ class _Walk:
     def tables(self, text: str) -> Iterator[tuple[str, str, list[Definition]]]:
         position = 0
         while match := _EVENT.search(text, position):
-            if len(self.scopes) > MAX_NESTING:
-                raise InputError(f"its groups are nested over {MAX_NESTING} deep")
+            check_nesting(len(self.scopes))
             position, token = match.end(), match[0]
             if match[1] == "begin" and match[2] in TABULARS:
                 end = environment_end(text, match[2], position) or len(text)
