@@ -84,6 +84,8 @@ class Docgraph:
         if not self.cells:
             raise InputError("a docgraph needs at least one cell")
         for cell in self.cells:
+            if not isinstance(cell.text, str):
+                raise InputError(f"a cell's text must be a string: {cell}")
             if min(cell.row, cell.column) < 0 or min(cell.row_span, cell.column_span) < 1:
                 raise InputError(f"a cell has a negative position or an empty span: {cell}")
             if cell.highlight not in _COLORS or cell.color not in _COLORS or cell.arrow not in _ARROWS:
@@ -232,7 +234,11 @@ class Docgraph:
 
     @classmethod
     def from_json(cls, text: str) -> "Docgraph":
-        return cls.from_dict(json.loads(text))
+        try:
+            graph = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"not a docgraph: {error}") from error
+        return cls.from_dict(graph)
 
 
 _COLORS = (None, *COLOR_NAMES)

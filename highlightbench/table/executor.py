@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -86,15 +87,17 @@ class _Machine:
     caveats: list[str] = field(default_factory=list)
     # Cells that the answer rests on though they are no longer selected, such as an anchor.
     visited: list[Cell] = field(default_factory=list)
+    ranked: bool = False
 
     def select(self, step: Select) -> None:
-        graph = self.graph
+        graph, self.ranked = self.graph, False
         rows = [_resolve(ref, graph.row_labels, "row") for ref in step.rows] or list(graph.data_rows)
         columns = [_resolve(ref, graph.column_labels, "column") for ref in step.columns]
         if step.group is not None:
             if step.group not in graph.groups:
                 raise Unanswerable(f"no row group is called {step.group!r}")
-            rows = [row for row in rows if row in graph.groups[step.group]]
+            members = set(graph.groups[step.group])
+            rows = [row for row in rows if row in members]
         if step.region == "data":
             self.cells = graph.block(rows, columns or graph.data_columns)
         elif step.region == "label":
@@ -147,7 +150,7 @@ class _Machine:
         for (first, number), (second, following) in pairwise(ranked[: step.top + 1]):
             if number == following:
                 raise Unanswerable(f"a tie: {self._describe(first)} and {self._describe(second)}")
-        self.cells = [cell for cell, _ in ranked[: step.top]]
+        self.cells, self.ranked = [cell for cell, _ in ranked[: step.top]], True
 
     def aggregate(self, step: Aggregate) -> None:
         self._note_merged()
@@ -201,12 +204,13 @@ class _Machine:
             rows = dict.fromkeys(row for cell in self.cells for row in cell.rows)
             labels = self._labels(list(rows), self.graph.row_labels, "row")
         else:
-            columns = sorted({column for cell in self.cells for column in cell.columns})
+            columns = list(dict.fromkeys(column for cell in self.cells for column in cell.columns))
+            columns = sorted(columns) if reading == "columns" else columns
             labels = self._labels(columns, self.graph.column_labels, "column")
         if reading in ("rows", "columns"):
             return labels
-        # After a rank of two and their difference, the row asked for is the first.
-        if not labels or (len(labels) > 1 and self.result is None):
+        # After a rank of two and their difference, the row or column asked for is the first cell's.
+        if not labels or (len(labels) > 1 and not (self.ranked and self.result is not None)):
             raise Unanswerable(f"expected one {reading}, but found {len(labels)}")
         return labels[0]
 
@@ -221,8 +225,8 @@ class _Machine:
         return cell.value
 
     def _labels(self, indices: Sequence[int], labels: Mapping[int, str], noun: str) -> list[str]:
-        every_label = list(labels.values())
-        if any(not labels.get(index) or every_label.count(labels[index]) > 1 for index in indices):
+        uses = Counter(labels.values())
+        if any(not labels.get(index) or uses[labels[index]] > 1 for index in indices):
             self.caveats.append(f"a {noun} has no label of its own")
         return [labels[index] or f"{noun} {index}" for index in indices if index in labels]
 

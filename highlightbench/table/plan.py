@@ -100,7 +100,10 @@ class Move:
     def __post_init__(self) -> None:
         _require_choice("direction", self.direction, (None, *DIRECTIONS))
         _require(_is_count(self.steps), "steps is a whole number of 1 or more")
-        _require(_is_ref(self.column) != bool(self.direction), "move takes either a direction or a column")
+        _require(
+            self.column is None if self.direction else _is_ref(self.column),
+            "move takes either a direction or a column",
+        )
 
 
 @dataclass(frozen=True)

@@ -70,11 +70,17 @@ def test_leading_numbers(text, number):
         ([{"row": 0, "column": 0, "row_span": 10**9}], "at most"),
         ([{"row": 0, "column": 0, "color": "teal"}], "colours are"),
         ([{"row": 0}], "not a docgraph"),
+        ([{"row": 0, "column": 0, "text": 84.6}], "must be a string"),
     ],
 )
 def test_a_bad_docgraph_is_refused(cells, cause):
     with pytest.raises(InputError, match=cause):
         Docgraph.from_dict({"size": [1, 1], "header_rows": 0, "label_columns": 0, "cells": cells})
+
+
+def test_text_that_is_not_json_is_no_docgraph():
+    with pytest.raises(InputError, match="not a docgraph"):
+        Docgraph.from_json('{"cells": [')
 
 
 def test_colours_are_named_by_hue_however_pale():

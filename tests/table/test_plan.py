@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from highlightbench import InputError
-from highlightbench.table import Aggregate, Cell, Docgraph, Filter, Plan, Select, Unanswerable, execute
+from highlightbench.table import Aggregate, Cell, Docgraph, Filter, Plan, Rank, Select, Unanswerable, execute
 from highlightbench.table.plan import READINGS
 
 GRAPH = Docgraph(
@@ -75,12 +75,25 @@ def test_any_plan_is_refused_or_round_trips_and_runs(first, rest, reading):
         ('{"steps": [{"op": "check", "test": "any"}], "answer": {"a": "result"}}', "first step"),
         ('{"steps": [{"op": "select"}], "answer": {"a": "result"}}', "needs a last aggregate"),
         ('{"steps": [{"op": "select"}]}', "answer maps"),
+        ('{"steps": [{"op": "move", "direction": "up", "column": true}]}', "either a direction or a column"),
     ],
     ids=lambda value: value[:30],
 )
 def test_a_bad_plan_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         Plan.from_json(text)
+
+
+@pytest.mark.parametrize("reading", ["row", "column"])
+def test_only_a_rank_makes_one_of_several_cells_the_first(reading):
+    texts = [["", "A", "B"], ["X", "1", "2"], ["Y", "3", "4"]]
+    cells = (Cell(row, column, text=text) for row in range(3) for column, text in enumerate(texts[row]))
+    graph, answer = Docgraph((0, 0), 1, 1, tuple(cells)), {"first": reading}
+    ranked = (Select(), Rank("largest", 4), Aggregate("sum"))
+    assert execute(Plan(ranked, answer), graph).answer == {"first": {"row": "Y", "column": "B"}[reading]}
+    for steps in ((Select(), Aggregate("sum")), (*ranked, Select())):
+        with pytest.raises(Unanswerable, match=f"expected one {reading}"):
+            execute(Plan(steps, answer), graph)
 
 
 def test_a_plan_knows_its_markups():
