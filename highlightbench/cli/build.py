@@ -7,8 +7,6 @@ from pathlib import Path
 from ..build.synthetic.recipe import SEED, TABLES
 from . import Commands, build_real, positive_int
 
-_DEFAULT_OUT = Path("highlightbench-data")
-
 
 def add_command(commands: Commands) -> None:
     parser = commands.add_parser("build", help="build a config of the dataset", description=__doc__)
@@ -18,7 +16,9 @@ def add_command(commands: Commands) -> None:
         ("counterfactual", "small invented tables, each under seven placements of a markup"),
     ):
         sub = configs.add_parser(config, help=about, description=f"Builds {about}.")
-        sub.add_argument("--out", type=Path, default=_DEFAULT_OUT, metavar="DIR", help="default: %(default)s")
+        sub.add_argument(
+            "--out", type=Path, default=f"highlightbench-{config}", metavar="DIR", help="default: %(default)s"
+        )
         sub.add_argument("--seed", type=int, default=SEED, help="the default rebuilds the released rows")
         sub.add_argument(
             "--tables",

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 Link = Mapping[str, str]
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
-BLUE, ORANGE, RED, GREEN, PINK, GRAY = "#0072b2", "#e69f00", "#d55e00", "#009e73", "#cc79a7", "#9aa3ad"
+BLUE, ORANGE, RED, PINK, GRAY = "#0072b2", "#e69f00", "#d55e00", "#cc79a7", "#9aa3ad"
 # The heatmap's colours at 0%, 50% and 100%.
 HEAT = ("#e8825a", "#f7f4ee", "#5b9fcb")
 

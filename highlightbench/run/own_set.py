@@ -62,13 +62,18 @@ def _files_of(folder: Path, split: str) -> list[Path]:
     def named(words: set[str]) -> list[Path]:
         return [f for f in files if words & set(re.findall("[a-z]+", str(f.relative_to(folder)).lower()))]
 
-    chosen = named(_SPLIT_WORDS.get(split, {split.lower()}))
+    words = _SPLIT_WORDS.get(split, {split.lower()})
+    chosen = named(words)
+    # What stands before the split's word names the set, as in `synthetic-test-` and `counterfactual-test-`.
+    split_word = re.compile("|".join(map(re.escape, words)))
+    stems = {split_word.split(str(file.relative_to(folder)).lower())[0] for file in chosen}
     if not chosen:
         splits = [name for name, words in _SPLIT_WORDS.items() if named(words)]
         if splits:
             raise InputError(f"{folder} has no {split} split: give --split {' or '.join(splits)}")
         chosen = files
-    if len({file.parent for file in chosen}) > 1 or (len(chosen) > 1 and chosen[0].name in _METADATA):
+    parents = {file.parent for file in chosen}
+    if len(stems) > 1 or len(parents) > 1 or (len(chosen) > 1 and chosen[0].name in _METADATA):
         names = ", ".join(str(file.relative_to(folder)) for file in chosen[:5])
         raise InputError(f"{folder} holds several sets ({names}): name a folder that holds one")
     return chosen

@@ -91,6 +91,9 @@ def test_a_rebuilt_folder_gives_the_new_rows_and_keeps_its_other_config(tmp_path
         == 35
     )
     assert len(list((tmp_path / "set/data").iterdir())) == 3
+    # Two configs are never scored as one set.
+    assert main(["run", "--config", out[1], "--out", str(tmp_path / "run")]) == 2
+    assert "several sets" in capsys.readouterr().err
 
 
 def test_someone_elses_readme_is_not_overwritten(tmp_path, capsys):
