@@ -88,14 +88,13 @@ def main() -> None:
         )
         return seconds, json.loads(printed)
 
-    _, trials = plain(arguments.search_rows, arguments.batch_sizes)
-    for trial in trials:
-        report(
-            f"generate at batch {trial['batch_size']}, without loading",
-            arguments.search_rows,
-            trial["seconds"],
-        )
-    best = min(trials, key=lambda trial: trial["seconds"])["batch_size"]
+    best = arguments.batch_sizes[0]
+    if len(arguments.batch_sizes) > 1:
+        _, trials = plain(arguments.search_rows, arguments.batch_sizes)
+        for trial in trials:
+            name = f"generate at batch {trial['batch_size']}, without loading"
+            report(name, arguments.search_rows, trial["seconds"])
+        best = min(trials, key=lambda trial: trial["seconds"])["batch_size"]
     seconds, [result] = plain(arguments.rows, [best])
     report(f"generate at batch {best}, whole command", arguments.rows, seconds)
     same = sum(a.prediction == b.strip() for a, b in zip(run.answers, result["replies"], strict=True))

@@ -1,6 +1,7 @@
 """The rows that a run answers, with a fingerprint of the data that they came from."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,6 +74,8 @@ def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str, limit:
         longest = max(longest, len(row["answer"].encode(errors="surrogatepass")))
         if limit is None or number < limit:
             row["image"] = images.setdefault(image_id, given["image"])
+            if isinstance(row.get("docgraph"), str):  # An image's rows need only one copy.
+                row["docgraph"] = sys.intern(row["docgraph"])
             for name in ("image_id", "table_id"):
                 row[name] = str(row.get(name) or row.get("image_id") or image_id)
             rows.append(row)

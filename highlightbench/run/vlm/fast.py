@@ -14,8 +14,9 @@ from ..backend import Group
 from .plain import PlainPath, core_of
 from .tree_cache import TreeCache, tree_attention
 
-# How far the first logits may be from the plain path's, as a share of their spread.
-_TOLERANCES = {torch.float32: 0.003, torch.float16: 0.02, torch.bfloat16: 0.1}
+# How far the first logits may be from the plain path's, as a share of their spread. On SmolVLM-256M,
+# bfloat16 rounding gave up to 0.06, and wrong positions 0.22 or more.
+_TOLERANCES = {torch.float32: 0.003, torch.float16: 0.02, torch.bfloat16: 0.12}
 # A reply this long that repeats its last few tokens is probably looping.
 _LOOP_START, _LOOP_EVIDENCE, _LOOP_LOOKBACK, _LOOP_GUESS = 32, 3, 512, 8
 
