@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...subtasks import Slots
 from ...table import Cell, Docgraph, Filter, has_markup
+from ...table.values import plain_number
 from .assignment import MERITS, Assignment
 from .cues import Mark
 from .interpretation import Entity
@@ -51,6 +52,8 @@ def what_is_lacking(assignment: Assignment, route: Route, slots: Slots, graph: D
         return "no arrow says whether higher or lower is better: ask for the highest or the lowest"
     if len(cues.numbers) > 1:
         return f"I cannot tell what each of the numbers {', '.join(cues.numbers)} is for"
+    if cues.numbers and "rows" in route.keys.values() and not _holds(assignment, cues.numbers[0], graph):
+        return f"none of the cells that it names holds {cues.numbers[0]}"
     # The DSL would give the rows that have some other cell, and not those that have no such cell.
     lines = {cues.counted, *route.keys.values()}
     is_of_lines = ("rows" in lines and len(assignment.column_indices) != 1) or (
@@ -59,6 +62,11 @@ def what_is_lacking(assignment: Assignment, route: Route, slots: Slots, graph: D
     if is_of_lines and assignment.region == "data" and any(mark.test.negate for mark in assignment.marks):
         return "I can list the rows or columns that have a markup, but not those that have none"
     return None
+
+
+def _holds(assignment: Assignment, number: str, graph: Docgraph) -> bool:
+    """If not, the number is likelier a threshold in words that were not understood."""
+    return any(cell.number == plain_number(number) for cell in assignment.cells(graph))
 
 
 def is_settled(assignment: Assignment, route: Route, graph: Docgraph) -> bool:

@@ -97,6 +97,8 @@ def _priors(
         return _POSSIBLE, 1.0
     if is_whole and before in ("in", "on", "under", "for", "by") and first != "total":
         return label_first
+    if is_whole and sum(token.text not in FUNCTION_WORDS for token in own) > 1 and not after[0].isdigit():
+        return label_first
     if noun in ("ROW", "ROWS") or before == "decimal":
         return words_first
     if is_operation:
@@ -124,9 +126,11 @@ def _interpret(tokens: Sequence[Token], taken: Sequence[tuple[Mention, str]], pr
         if axis == "stub":
             is_plural = tokens[mention.end - 1].text.endswith("s")
             stands_for[mention.start] = (mention.end, "ROWS" if is_plural else "ROW")
-        elif axis == "row" and len(mention.targets) > 1 and meaning_of(before) == "under":
+        elif axis == "row" and len(mention.targets) > 1:
             # Under a group is in it, and no step down.
-            stands_for[mention.start - 1] = (mention.start, "in")
+            under = mention.start - 1 - (before == "the")
+            if under >= 0 and meaning_of(tokens[under].text) == "under":
+                stands_for[under] = (mention.start, "in")
     concepts, strangers = concepts_of(tokens, stands_for)
     rows, columns = (list(named.values()) for named in entities.values())
     quotes_labels = any(tokens[mention.start].quoted for mention, _ in taken)

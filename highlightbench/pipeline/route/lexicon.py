@@ -11,10 +11,12 @@ def _words(text: str) -> frozenset[str]:
 _CONCEPTS = {
     "HIGHLIGHT": """
         highlight highlighter hilite hilight highlite hl shade background backdrop bg tint paint cellcolor
-        rowcolor hled
+        rowcolor hled wash
     """,
     "FILL": "fill",
-    "BOLD": "bold boldface boldfont embolden bolder bf textbf bld heavy heavier thick thicker",
+    "BOLD": """
+        bold boldface boldfont embolden bolder bf textbf bld heavy heavier thick thicker fat fatter emboldened
+    """,
     "UNDERLINE": "underline underscore ul uline",
     "COLOR": "color colour colorful colourful colorize colourise recolor recolour",
     "ARROW": "arrow arrowhead triangle",
@@ -50,16 +52,18 @@ _CONCEPTS = {
     "TABLE": "table grid sheet spreadsheet image picture screenshot chart",
     "LARGEST": """
         largest highest biggest greatest maximum max maximal maximize maximise peak argmax longest tallest
-        maxes widest deepest steepest hugest maximized dwarf tower uppermost
+        maxes widest deepest steepest hugest maximized dwarf tower uppermost summit apex zenith pinnacle giant
+        whopper heftiest
     """,
     "SMALLEST": """
         smallest lowest minimum min minimal minimize minimise tiniest argmin shortest narrowest slimmest
-        thinnest littlest nadir trough
+        thinnest littlest nadir trough runt
     """,
     "BEST": """
         best winner win won wins strongest optimal optimum champion champ sota finest leader lead favorable
         favourable impressive preferable desirable competitive effective successful triumph victor prevail
-        excel dominate standout
+        excel dominate standout unbeaten unbeatable unmatched unrivaled unrivalled unsurpassed supreme reign
+        foremost victorious frontrunning premier shine topping
     """,
     "WORST": "worst weakest poorest loser laggard straggler",
     "BEST SPEED": "fastest quickest speediest",
@@ -73,7 +77,10 @@ _CONCEPTS = {
     "LESS": "less lesser lower smaller fewer shorter",
     ">": "gt",
     "<": "lt",
-    "BETTER": "better stronger superior beat beaten outperform outscore outdo outrank ahead improve edges",
+    "BETTER": """
+        better stronger superior beat beaten outperform outscore outdo outrank ahead improve edges outclass
+        outshine outpace outstrip eclipse overtake defeat
+    """,
     "WORSE": "worse weaker poorer inferior trail lag lose underperform",
     "EXCEED": "exceed surpass clear break crack",
     "SUM": "sum total add plus summation combine cumulative aggregate tot",
@@ -83,26 +90,29 @@ _CONCEPTS = {
         difference diff differ margin delta minus subtract apart distance advantage improvement gain separate
         discrepancy disparity deficit
     """,
-    "COMPARE": "compare comparison versus vs duel showdown matchup contrast weigh",
+    "COMPARE": "compare comparison versus vs duel showdown matchup contrast weigh pit v",
     "RANK": "rank sort order leaderboard arrange",
     "MISSING": """
         missing blank empty dash hyphen unreported absent unavailable omitted omit lack na nan unfilled hole
         void vacant unlisted unrecorded unmeasured incomplete unknown forget forgot undefined unpopulated
         untested unspecified blanked devoid unanswered unevaluated silent nowhere withheld withhold
+        placeholder inapplicable unsubmitted unprovided unstated undisclosed pending tbd blankness missingness
+        unentered unscored valueless awol mia vanish disappear
     """,
     "AROUND": """
         around surround neighbor neighbour neighborhood neighbourhood adjacent border touch adjoin beside nbr
-        hem encircle enclose sandwich abut flanking bordering
+        hem encircle enclose sandwich abut flanking bordering ring fence encompass abutting contiguous
     """,
-    "STEP": "step place position hop space notch",
+    "STEP": "step place position hop space notch rung storey tier",
     "GO": "go move walk travel jump shift slide head trace scan goes went",
     "DIRECTLY": "directly immediately just straight immediate direct",
     "REALLY": """
         really actually truly true indeed genuine correct right consistent deserve justify legit legitimate
         warrant accurate honest valid proper appropriate actual real mislead mistake wrong match agree
-        coincide correspond trust trustworthy reliable faithful rightful earned deserving align
+        coincide correspond trust trustworthy reliable faithful rightful earned deserving align fair believe
+        misplace erroneous incorrect mistaken rightly merit credible unfair undeserved inconsistent contradict
     """,
-    "CHECK": "check confirm verify whether validate",
+    "CHECK": "check confirm verify whether validate audit proofread doublecheck",
     "IGNORE": "ignore exclude except skip disregard besides omitting barring aside",
     "EACH": "each every",
     "ALL": "all everything entire whole overall anywhere full",
@@ -122,7 +132,7 @@ _CONCEPTS = {
     "where": "where wheres locate location coordinate coords whereabouts wherever address pinpoint",
     "decimal": "decimal dp dec",
     "round": "round",
-    "report": "populate publish",
+    "report": "populate publish submit disclose furnish",
     "next": "next",
     "nearest": "nearest closest",
     # Operations, markups and topics that no plan covers.
@@ -134,7 +144,8 @@ _CONCEPTS = {
         why summarize summarise translate convert export delete rename replace edit insert transpose invent
         wrote cite citation footnote italic italicize italicise strikethrough struck circled boxed starred
         asterisk dagger superscript subscript brown halve triple doubled odd prime duplicate poem joke weather
-        recipe pareto future alphabetical
+        recipe pareto future alphabetical meaningful interval tradeoff skewness kurtosis parenthesis
+        parentheses cube factorial modulo histogram emoji
     """,
 }
 _HUES = {name: name for name in COLOR_NAMES} | {
@@ -173,48 +184,50 @@ FUNCTION_WORDS = _words("""
 """)
 # Words that say nothing of the operation, or only as part of a phrase.
 _PLAIN = """
-    able about absolute accompany accord achieve across advance advisor after afternoon again against ah alone
-    along already alright also altogether among amongst amount anchor another answer anyhow anyway appear
-    applied apply appreciate approximately area arithmetic arrive asc ascending ask associated assume attain
-    attention author available away back bar based basically basis because before begin behind being belong
-    between beyond big bit black boast body boss both bother bottom bottommost bright bring btw budget build
-    bunch calculate call came cannot cap caption care carefully carry case ceiling center centre certain
-    charge cheers choice choose claim clearly climb clock clue colleague collect combination combo come common
-    compile complete compute concern condition consider consult contain content context copy corner
-    corresponding counterpart counting course cover cross crossing crowd curious current cursor cutoff dark
-    data dead decide decreasing define definite definition deliver denote desc descend descending destination
-    detail determine diagonal dip direction display displayed distinct document doing done double doubt draft
-    draw drawn drop earn easy edge either else email encounter end enough enter enumerate equal er etc
-    evaluate even everybody everyone exact exactly examine example excess exhibit exist expect experiment
-    explain extract eye face fact fail faint fair fall false far fare feature fetch few fewest filter final
-    find fine finger finish fit flank floor focus folks follow following form forth found fraction frequent
-    frequently friend further fyi gap gather gave general get getting gimme give given glance going gonna good
-    got gotta gotten grab great guess guy half hand happen hard having held hello help hence hey hi high hint
-    hit hmm hold horizontal however hundredth hurry idea identify idk im include inclusive increasing indicate
-    individual info information inside inspect instance instead integer intend interest interested intersect
-    intersection issue itself ive job json judge junction keep kind kindly know land landmark last later least
-    leave leftmost lemme let level lie light like limit list lit literal little live ll located log lone look
-    lookup lot low made magnitude make manage many mate matter maybe meaning meant meanwhile meet meeting
-    mention merely middle might mind minute moment morning most much multiple must myself narrow near need
-    negative nice nobody normal notable note notebook notice now null numeric numerical numerically obtain
-    obvious occupy occur off offer offset often oh ok okay once one ones only open opinion opposed opposite
-    option ordinary origin original other others otherwise ought our out outcome output outright own owner
+    able about absolute accompany accord account achieve across advance advisor after afternoon again against
+    ah alone along already alright also altogether among amongst amount anchor another answer anyhow anyway
+    appear applicable applied apply appreciate approximately area arithmetic arrive asc ascending ask
+    associated assume attain attention author available away back bar based basically basis because before
+    begin behind being belong between beyond big bit black boast body boss both bother bottom bottommost
+    breakdown bright bring btw budget build bunch calculate call came cannot cap caption care carefully carry
+    case ceiling center centre certain charge cheers choice choose claim clearly climb clock close clue
+    colleague collect combination combo come common compile complete compute concern condition consider
+    consult contain content context copy corner corresponding counterpart counting course cover cross crossing
+    crowd curious current cursor cutoff damage dark data dead decide decreasing define definite definition
+    deliver denote deploy desc descend descending destination detail determine diagonal dip direction display
+    displayed distinct document doing done double doubt draft draw drawn drop due earn easy edge either else
+    email encounter end enough enter enumerate equal er etc evaluate even everybody everyone exact exactly
+    examine example excess exhibit exist expect experiment explain extract eye face fact fail faint fair fall
+    false far fare feature fetch few fewest filter final find fine finger finish fit flank floor focus folks
+    follow following form forth found fraction frequent frequently friend further fyi gap gather gave general
+    get getting gimme give given glance going gone gonna good got gotta gotten grab grateful great guess guy
+    half hand happen hard having held hello help hence hey hi high hint hit hmm hold horizontal however
+    hundredth hurry idea identify idk im include inclusive increasing indicate individual info information
+    inside inspect instance instead integer intend interest interested intersect intersection inventory issue
+    itself ive job json judge junction keep kind kindly know land landmark last later least leave leftmost
+    lemme let level lie light like limit list listing lit literal little live ll located log lone look lookup
+    lot low made magnitude make manage many mate matter maybe meaning meant meanwhile meet meeting mention
+    merely middle might mind minute moment morning most much multiple must myself narrow near need negative
+    nice nobody normal notable note notebook notice now null numeric numerical numerically obtain obvious
+    occupy occur off offer offset often oh ok okay once one ones only open opinion opposed opposite option
+    ordinary origin original other others otherwise ought our out outcome output outright overview own owner
     pack page pair pale paper part particular past paste pdf people per percent percentage perform performance
     performer person photo pick plain please pls plz point positive post precede precise prefer presence
-    present presentation pretty previous prior problem proceed produce professor provide pt pts pull purely
-    purpose put qq qualify quantity query question quick quite quote rate rather raw re reach read reader
-    receive recommend record refer reference reflect regard register regular relative relevant remain
-    remaining remind remove reply report request respect respective respectively respond rest restrict
-    resulting retrieve return review reviewer rightmost rise root rule run said sake same sanity satisfy say
-    scorer screen search sec second secure see seem seen select sense set several shall share short shot show
-    shown shy side signal simple simply since single sink sit sitting soft sole solely some somebody somewhere
-    sorry specific specify sport spread stack stand standard start state stay still stop strict stroke student
-    stuff sub subtle such suggest supervisor supply suppose sure tabulate take taken talk tell tenth term
-    terms thank thanks theirs themselves then therefore thesis thing think though threshold through throughout
-    thus thx tia tie time times today together told tomorrow tonight too top topmost tough toward track
-    transcribe treat trouble try turn twice ty typical u uh um unique unit until upon upto ur use used usual
-    vanilla various ve version vertical very via view visible visual wait wanna want way weight well whereas
-    while whilst whole wise wish wonder word work write ya yeah yesterday yet yield yo
+    present presentation pretty previous prior prize problem proceed produce professor provide pt pts pull
+    purely purpose put qq qualify quantity query question quick quite quote rate rather raw re reach read
+    reader readout rear receive recommend record refer reference reflect regard register regular relative
+    relevant remain remaining remind remove reply report request respect respective respectively respond rest
+    restrict resulting retrieve return review reviewer rightmost rise root roster rule run rundown said sake
+    same sanity satisfy say scorer screen search sec second secure see seem seen select sense set several
+    shall share sheer short shot show shown shy side signal simple simply since single sink sit sitting soft
+    sole solely some somebody somewhere sorry specific specify sport spread stack stand standard start state
+    stay still stop strict stroke student stuff sub subtle such suggest supervisor supply suppose sure
+    tabulate take taken talk tell tenth term terms thank thanks theirs themselves then therefore thesis thing
+    think though threshold through throughout thus thx tia tie time times today together told tomorrow tonight
+    too top topmost tough toward track transcribe transcript transcription treat trouble try turn twice ty
+    typical u uh um unique unit until upon upto ur use used usual vanilla various ve verdict version vertical
+    very via view visible visual wait wanna want way weight well whereas while whilst whole wise wish wonder
+    word work write ya yeah yesterday yet yield yo
 """
 
 CONCEPTS: dict[str, str] = (

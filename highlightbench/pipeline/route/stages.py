@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...subtasks import Slots
 from ...table import Docgraph, Plan
 from .assignment import Assignment, assign, slots_of
+from .background import without_background
 from .completion import complete, is_settled, revisit_evidence, what_is_lacking
 from .cues import NOTABLE
 from .interpretation import interpretations
@@ -18,7 +19,7 @@ from .prompt import Prompt
 from .routes import ROUTES, Route
 from .rules import understand
 from .signs import signs_of
-from .words import tokenize
+from .words import Token, tokenize
 
 if TYPE_CHECKING:
     from ..read import Reading
@@ -63,7 +64,21 @@ class Routing:
 
 
 def route(prompt: Prompt, graph: Docgraph, labels: LabelIndex, reading: "Reading | None" = None) -> Routing:
-    candidates = _ranked(_candidates(prompt, graph, labels))
+    tokens = tokenize(prompt.question)
+    whole = _route(tokens, prompt, graph, labels, reading)
+    is_sure = not whole.refusal and whole.candidate.score >= TAU
+    # Beside a JSON template, further sentences are likelier instructions than chat.
+    if (is_sure and prompt.keys) or (request := without_background(tokens, labels)) == tokens:
+        return whole
+    alone = _route(request, prompt, graph, labels, reading)
+    is_better = alone.candidate.score >= (TAU if is_sure else whole.candidate.score)
+    return alone if is_better and not alone.refusal else whole
+
+
+def _route(
+    tokens: list[Token], prompt: Prompt, graph: Docgraph, labels: LabelIndex, reading: "Reading | None"
+) -> Routing:
+    candidates = _ranked(_candidates(tokens, prompt, graph, labels))
     first, margin = candidates[0], _margin(candidates)
     kappa = first.plan is not None and is_settled(first.assignment, first.route, graph)
     if first.score >= TAU and margin >= DELTA and kappa:
@@ -71,8 +86,9 @@ def route(prompt: Prompt, graph: Docgraph, labels: LabelIndex, reading: "Reading
     return _refine(candidates, prompt, graph, reading)
 
 
-def _candidates(prompt: Prompt, graph: Docgraph, labels: LabelIndex) -> Iterator[Candidate]:
-    tokens = tokenize(prompt.question)
+def _candidates(
+    tokens: list[Token], prompt: Prompt, graph: Docgraph, labels: LabelIndex
+) -> Iterator[Candidate]:
     scored = []
     for interpretation in interpretations(tokens, labels.mentions(tokens)):
         cues = understand(interpretation, prompt.keys, graph)

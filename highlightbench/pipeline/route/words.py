@@ -22,16 +22,33 @@ _SHORTHAND = (
     (r"[✘✕✖]", "✗"),
     (r"(?<=[\d%]) ?(±|\+/?-) ?\d*\.?\d+", ""),
     (r"\b(state[ -]of[ -]the[ -]art|front[ -]?runners?|the crown|top dog)\b", "best"),
+    (
+        r"\b((first|top) (prize|honou?rs)|gold medal(l?ists?)?|(?<=takes )gold|(?<=wins )gold|second to none|the upper hand|the cake)\b",
+        "best",
+    ),
+    (r"\b(head|top|lead)(s|ed|ing)? the (field|pack|list|charts?|way)\b", "best"),
+    (r"\b(br(ing|ought)\w* up the rear|(the )?wooden spoon)\b", "worst"),
+    (r"\b(high|low)[ -](point|water ?mark)\b", r"\1est value"),
+    (r"\b(makes? sense|holds? (up|true|water)|checks? out|stands? up)\b", "correct"),
+    (r"\b(pass(ing)? (mark|grade|score)|cut[ -]off)\b", "cutoff"),
+    (r"\b(measures?|match(es)?|squares?) (up|off)(?= (against|on|in|for)\b)", "compare"),
+    (r"\b(error bars?|trade[ -]off)\b", "tradeoff"),
+    (r"\b(hand|turn|send|sent)(s|ed|ing)? in(?= (an?|any|no|their|its)\b)", "report"),
+    (r"\b(tell(ing)? (?:\w+ ){1,3})apart\b", r"\1"),
+    (r"\b(its|four|all) edges\b", r"\1 sides"),
+    (r"\bnot applicable\b|\bno[ -]shows?\b", "missing"),
+    (r"\b(reviewer|referee|slide|page|chapter|appendix) #?\d+\b(?![.,]\d)", r"\1"),
     (r"\b(rock[ -]bottom|bottom(s|ed|ing)? out|most negative)\b", "lowest"),
     (r"\b((tops?|topped|max(es|ed)?) out|most positive)\b", "highest"),
     (r"\b(gold,? silver,? (and |& )?bronze|podium|medal(l?ist)?s)\b", "top 3"),
     (r"\b(winner|best|first|top \w+|champion) and (the )?runner[ -]?up\b", "top 2"),
-    (r"\brunner[ -]?up\b", "second top"),
+    (r"\bbronze( medal(l?ist)?)\b", "third top"),
+    (r"\brunner[ -]?up\b|\bsilver medal(l?ist)?\b", "second top"),
     (r"\b(some|any|what|that|this|a) (sort|kind|type) of\b|\bsort of\b|\bin order to\b", r"\1"),
     (r"\bfill in the blanks?\b|\blos(e|ing|t) (track|count|my place)\b", ""),
     (r"\bhead[ -]to[ -]head\b|\bside[ -]by[ -]side\b|\bface[ -]off\b", "versus"),
     (r"\bframe ?rate\b", "fps"),
-    (r"\bby size\b", "by value"),
+    (r"\b(by|on|in) (sheer |raw |pure )size\b|\bby size\b", "by value"),
     (r"\bsize of the set\b", "count"),
     (r"\bhow large\b", "how big"),
     (r"\b(couple|pair) of\b", "couple"),
@@ -45,7 +62,7 @@ _SHORTHAND = (
     (r"\bd\.p\b\.?", "dp"),
     (r"\b(e\.g|i\.e)\b\.?", ","),
     (r"\bvs\.", "vs"),
-    (r"\bno\. of\b", "number of"),
+    (r"\b(no|nr)\.? of\b", "number of"),
     (r"\bcan'?t\b", "cannot"),
     (r"\b(do|does|did|is|are|was|were|has|have|had|would|should|could)n'?t\b", r"\1 not"),
     (r"\b(what|who|where|which|that|there|it|how)'s\b", r"\1 is"),
@@ -127,7 +144,7 @@ def _dictionary() -> SpellChecker:
 
 def is_english(word: str) -> bool:
     return word in CONCEPTS or (
-        len(word) > 2 and _dictionary()[word] >= (_LEAST_USES if len(word) < 8 else 1)
+        len(word) > 2 and _dictionary()[word] >= (_LEAST_USES if len(word) < 8 or word.endswith("est") else 1)
     )
 
 

@@ -41,7 +41,7 @@ _IDIOMS: Rewrites = (
     ),  # whatever its markup
     (r"(?:with )?<X> of(?= (?:\d|one) decimal)", ""),  # with a precision of
     ("(?<=BE )record(?= (?:for|on|in))|record <X>(?= (?:for|on|in))|(?<=hold )record", "BEST VALUE"),
-    ("per NTH:2|(?:for|one|wait) NTH:2|<START>NTH:1 (?:of ALL )?,|at NTH:1 glance", ""),
+    ("per NTH:2|(?:for|one|wait) NTH:2|<START>NTH:1 (?:of ALL )?,(?! NTH:2)|at NTH:1 glance", ""),
     ("(<THAN>) then", r"\1 than"),
     ("(?:most|MORE) (BEST|WORST)", r"\1"),  # most favourable
     ("(?:least|LESS) BEST", "WORST"),
@@ -57,6 +57,13 @@ _IDIOMS: Rewrites = (
     ),
     ("MISSING(?: <THING>)? (?:or MISSING )*(?:means|COUNT as|indicate|denote) (?:MISSING|not VALUE)", ""),
     ("COUNT as", "BE"),
+    ("(?<=DO )edge|edge out", "BETTER"),
+    ("(?<=BE )floor(?= (?:of|for|in|on) <C>)", "SMALLEST VALUE"),
+    ("(?<=BE )ceiling(?= (?:of|for|in|on) <C>)", "LARGEST VALUE"),
+    ("(?<=VALUES )CELL in|(?<=CELLS )CELL in", "AROUND"),  # which numbers box it in
+    ("<START>(?:IGNORE|MISSING(?: about)?|not mind) VALUES(?= (?:and|[,.;]))", ""),  # skip the numbers
+    ("how close", "DIFFERENCE"),
+    ("(?<=i )(?:COUNT|see|make it|got) <K>(?= (?:<W> )*but how many)", ""),  # I count two, but
     (
         "at (?:least|most)(?= as)|(?:cannot|can|to) be COMPARE"
         "|IGNORE (?:(?:its|their) own VALUES?|not ROWS?)",
@@ -69,6 +76,8 @@ _BEYOND_THE_DSL = (
     "what (?:percentage|percent|share|fraction)(?! points?)|(?:percentage|percent|share|fraction) of",
     "percent(?:age)? DIFFERENCE|how many times <THAN>|times as",
     rf"<START>(?:make|set|turn)(?= (?:<RC>|it|them|ALL) (?:<W> )*{_MARKUP} \.)",
+    f"(?:<START>|(?<=you )|(?<=please ))make(?= (?!(?:me|list|sure|out|COUNT|SUM|RANK|TABLE|it clear) )"
+    f"(?:(?:<RC>|<EXTREME>|<THING>|'s|ALL|in|on|of) )+{_MARKUP} [,.?])",
     "(?:most|least) (?:common|frequent|typical|often)|(?:distinct|unique) VALUES|relative (?:DIFFERENCE|gap)",
     "(?:what|which) unit|<START>(?:draw|remove|define)(?! up)|meaning of|definition|half of|CELL root",
     "(?:as|in|into) (?:bar |pie |ROW )TABLE|<START>(?:please )?explain|explain (?:how|what)",
@@ -84,7 +93,7 @@ def read_asides(scanner: Scanner, cues: Cues) -> None:
     scanner.take(*_BEYOND_THE_DSL, leaving="UNSUPPORTED")
     scanner.rewrite(_IDIOMS)
     if not scanner.has("<EXTREME>|<THAN>|most|least|top"):
-        choose = "(?:pick|choose|use|GO with|GO for|prefer|take|select|recommend)"
+        choose = "(?:pick|choose|use|deploy|GO with|GO for|prefer|take|select|recommend)"
         scanner.take(f"(?:should|would) (?:i|we|you) {choose}", leaving="BEST")
     if scanner.has("<R>") and not scanner.has(_MARKUP, "FILL"):
         scanner.take("behind", leaving="WORSE")
@@ -132,7 +141,7 @@ def _read_polarity(scanner: Scanner, cues: Cues) -> None:
     scanner.take(
         f"(?:HEADER|COLUMN) (?:'s |DO |with |show )?{_ARROW}(?! <THING>)",
         f"{going_by} (?:its |that |this )?(?:direction of )?ARROW(?! <THING>)",
-        f"{_ARROW} (?:direction|say|tell|indicate|means|suggest|into <X>|in mind)",
+        f"{_ARROW} (?:direction|say|tell|indicate|means|suggest|into (?:<X>|account)|in mind)",
         "direction of (?:its )?ARROW",
         rf"(?<=\( ){_ARROW}(?= \))|(?:it DO|there BE|it BE|note|mind|given) {_ARROW}(?! <THING>)",
     )

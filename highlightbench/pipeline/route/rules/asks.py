@@ -23,7 +23,7 @@ _SIGNS = {
         f"{_NOT_A_SCOPE}{_REQUEST} {_ADJECTIVES}COLUMNS",
         "COLUMN by COLUMN|(?:distinct|DIFFERENCE) COLUMNS",
         "ALL COLUMN (?:that|with|where|which|in which|contain)",
-        "<START>(?:ROWS? (?:and|,) )?COLUMNS|(?:LABEL|HEADER) of (?:ALL )?COLUMNS",
+        "<START>(?:ROWS? (?:and|,) )?COLUMNS|(?:LABEL|HEADER) of (?:ALL |those |ANY )?COLUMNS",
     ),
     "where": (
         "<START>where|(?:me|know|say|show|out|and) where|where (?:BE|of|[?.])",
@@ -117,7 +117,7 @@ def _is_open(scanner: Scanner, cues: Cues) -> bool:
     if is_embedded:
         cues.signs -= {"who", "where", "which_column"}
         return False
-    asks = "who|what|how|list|(?<!CELL , )(?<!VALUE , )(?<!CELL )(?<!VALUE )which"
+    asks = "who|(?<!ROW )(?<!one )(?<!CELL )(?<!COLUMN )whose|what|how|list|(?<!CELL , )(?<!VALUE , )(?<!CELL )(?<!VALUE )which"
     return "count" in cues.signs or scanner.has(asks)
 
 

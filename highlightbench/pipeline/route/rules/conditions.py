@@ -4,16 +4,19 @@ import re
 
 from ..cues import Cues
 from .asides import LEAVE_OUT
-from .scanner import Scanner
+from .scanner import Rewrites, Scanner
 
 _GIVEN = (
-    "(?:report|list|record|given?|available|provide|evaluate|run|shown?|present|exist|test|complete"
+    "(?:report|list|record|given?|available|provide|evaluate|run|shown?|present|exist|test|complete|bother|enter|supply"
     "|COLUMN(?= (?:on|for|in)))"  # COLUMN is also `measured` and `benchmarked`
 )
 _SOMETHING = "(?:ANY )?(?:(?:report|record|list|numeric|REALLY|<C>) )*(?:VALUES?|data|ANY)"
 
-_ABOVE = r"(?:MORE|above|over|EXCEED|>|past|beyond|up of|in excess of|tops|top(?= \d+\.\d))"
-_BELOW = "(?:LESS|below|under|sub|<|short of|shy of|down of)"
+_ABOVE = (
+    "(?:MORE|above|over|EXCEED|>|past|beyond|(?<!due )(?<!DIRECTLY )up of|in excess of|tops"
+    r"|top(?= \d+\.\d)|high side of)"
+)
+_BELOW = "(?:LESS|below|under|sub|<|short of|shy of|(?<!due )(?<!DIRECTLY )down of|low side of)"
 _NUMBER = "(?P<number><N>)(?: <C>| points)?"
 _THAN = "(?: (?:than|threshold|cutoff|bar|limit|VALUES?|of|<C>|in|on|strict|to))* (?P<number><N>)"
 _NOT = "not (?:(?:GO|get|got|BE|VALUE|be|DO|fall|drop|rise|reach|ANY) )?"
@@ -22,13 +25,16 @@ _OR_EQUAL = "(?: than)? or (?:equal|=)"
 _THRESHOLDS = (
     (f"{_NOT}{_ABOVE}{_THAN}", "at_most"),
     (f"{_NOT}{_BELOW}{_THAN}", "at_least"),
-    (f"(?:not|fail to) (?:reach|hit|make|meet){_THAN}", "below"),
+    (f"(?:not|fail to) (?:reach|hit|make it|make|meet|get to|manage|attain|achieve){_THAN}", "below"),
+    (f"(?:fail to|cannot) {_ABOVE}{_THAN}", "at_most"),
+    (f"(?:{_NOT}|fail to |cannot )BETTER{_THAN}", "no_better"),
+    (f"{_NOT}WORSE{_THAN}", "no_worse"),
     (f"(?:{_ABOVE}{_OR_EQUAL}|(?:at|equal to|equal) or {_ABOVE}){_THAN}", "at_least"),
     (f"(?:{_BELOW}{_OR_EQUAL}|(?:at|equal to|equal) or {_BELOW}){_THAN}", "at_most"),
     (f"(?:> =|= >|at least|SMALLEST of|(?:meet|REALLY|reach|hit) or (?:EXCEED|BETTER)){_THAN}", "at_least"),
     (f"(?:< =|= <|at most|at LARGEST|up to|upto|LARGEST of|cap(?: at)?|ceiling of){_THAN}", "at_most"),
     (
-        rf"{_NUMBER} (?:(?:or|and) (?:MORE|above|over|up)(?! (?:one|<K>|by) )|\+|at least|at SMALLEST)",
+        rf"{_NUMBER} (?:(?:or|and) (?:MORE|above|over|up)(?! (?:one|<K>|by) )|\+|at least|at SMALLEST|and beyond)",
         "at_least",
     ),
     (f"{_NUMBER} (?:(?:or|and) (?:LESS|below|under)|at most|at LARGEST|tops)", "at_most"),
@@ -38,7 +44,18 @@ _THRESHOLDS = (
     (f"{_BELOW}{_THAN}", "below"),
     (f"BETTER{_THAN}", "better"),
     (f"WORSE{_THAN}", "worse"),
-    (f"(?:reach|hit){_THAN}", "at_least"),
+    (f"(?:reach|hit|make it|get to|floor){_THAN}", "at_least"),
+    (f"(?:within|budget){_THAN}", "at_most"),
+)
+# A count of rows is small, so a decimal or a number from 20 on is a bound: `44 minimum`, but `3 lowest`.
+_BOUND = r"(?:\d*\.\d+|[2-9]\d|\d{3,})[KMBG]?"
+_BOUNDS: Rewrites = (
+    ("positive", "above 0"),
+    ("negative", "below 0"),
+    (f"({_BOUND}) (?:SMALLEST|SUM)(?= (?:[.?,]|on|in|for))|(?<=BE )SMALLEST ({_BOUND})", r"at least \1\2"),
+    (f"({_BOUND}) LARGEST(?= (?:[.?,]|on|in|for))|(?<=BE )LARGEST ({_BOUND})", r"at most \1\2"),
+    (f"(?:(?<=ones )|(?<=ROWS )|(?<=who )|(?<=that ))top(?= {_BOUND})", "EXCEED"),
+    ("cutoff (?:of|BE) (<N>)(?= (?:<W> )*(?:qualify|make it|meet it))", r"at least \1"),
 )
 _REVERSE = {"above": "at_most", "below": "at_least", "better": "no_better", "worse": "no_worse"}
 _REVERSE |= {reverse: comparison for comparison, reverse in _REVERSE.items()}
@@ -46,9 +63,10 @@ _REVERSE |= {reverse: comparison for comparison, reverse in _REVERSE.items()}
 
 def read_missing(scanner: Scanner, cues: Cues) -> None:
     scanner.take(
-        "left((?: <RC>| it| 's)*) (?:MISSING|out|open|without VALUE)",
+        "left((?: <RC>| it| 's)*) (?:MISSING|out|off|open|without VALUE)",
         "()IGNORE(?= [.?])",
         "()(?:(?<=who )IGNORE|(?<=ROWS )IGNORE(?= <C>)|(?<=BE )IGNORE)",  # who skipped it
+        "(DO <R>) IGNORE(?= <C>)",
         "()gaps" if scanner.has("R1") else "()gaps?",
         leaving=r"\1 MISSING",
     )
@@ -90,7 +108,7 @@ def read_thresholds(scanner: Scanner, cues: Cues) -> None:
     ):
         scanner.take("<N>")
         scanner.take(over_it, leaving=rf"\1 {numbers[0][0]}")
-    scanner.rewrite((("positive", "above 0"), ("negative", "below 0")))
+    scanner.rewrite(_BOUNDS)
     removal = f"(?:<START>drop|{LEAVE_OUT}|filter out)(?= (?:ALL|ANY|ROWS?|those|VALUES))"
     is_removal = scanner.has(f"(?:{_ABOVE}|{_BELOW}){_THAN}") and bool(scanner.take(removal))
     for pattern, comparison in _THRESHOLDS:

@@ -75,6 +75,8 @@ def _unify_wording(scanner: Scanner, cues: Cues) -> None:
             scanner.take(line_under, leaving="UNDERLINE")
     if not scanner.has("<HUE>|COLOR"):
         scanner.take("FILL(?: in| out)?" if scanner.has("MISSING") else "FILL (?:in|out)", leaving="report")
+        if "present" not in cues.signs and not scanner.has("BOLD|UNDERLINE|HIGHLIGHT|HEADER|LABEL"):
+            scanner.take("(?<=BE not )FILL", leaving="report")
     scanner.take("(?<=that )FILL(?= (?:CELL|ROW|COLUMN|<RC>))")
     if scanner.has("HIGHLIGHT"):
         # Whatever the colour.
@@ -136,7 +138,7 @@ def read_region(scanner: Scanner, cues: Cues) -> None:
     scanner.rewrite(_HEADINGS_AS_ANSWERS)
     is_of_data = scanner.has(
         "@order|@threshold|@move|@missing|data CELLS?",
-        f"{_HEADING} of (?:ALL )?(?:COLUMNS?|ROWS) (?:with|that|where|which|contain|in which)",
+        f"{_HEADING} of (?:ALL |those |ANY )?(?:COLUMNS?|ROWS) (?:with|that|where|which|contain|in which)",
         f"@mark (?:CELLS?|VALUES?)(?! (?:in|of|among) (?:ROW |COLUMN )?{_HEADING})",
     )
     is_near = scanner.has(

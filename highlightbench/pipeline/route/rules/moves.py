@@ -15,9 +15,7 @@ _ENDS = {"last": -1, "final": -1, "bottommost": -1, "rightmost": -1, "topmost": 
 _ALL_SIDES = "(?:ALL|4|both|either) (?:4 )?(?:side|direction|way)"
 
 # `Up` and `down` are directions only beside words like these, and else parts of verbs: `note down`.
-_BEFORE_A_WAY = (
-    f"(?:GO|one|<N>|<NTH>|{_STRIDE}|DIRECTLY|AROUND|<RC>|@mark|further|then|and|or|BE|what|{_WAY}|[.?,:;(])"
-)
+_BEFORE_A_WAY = f"(?:GO|going|one|<N>|<NTH>|{_STRIDE}|DIRECTLY|AROUND|<RC>|@mark|further|then|and|or|BE|what|{_WAY}|[.?,:;(])"
 _AFTER_A_WAY = f"(?:from|of|by|one|twice|<K> {_STRIDE}|[1-9] (?:[.?,]|from)|AROUND|{_WAY})"
 _IDIOMS: Rewrites = (
     ("<START>ROW up(?! from)", "RANK"),  # line up
@@ -65,6 +63,16 @@ _MOVES = (
     "(?P<way>up|down|left|right) (?P<steps>[1-9])",
     f"(?P<way>{_WAY})(?P<steps>)",
 )
+_ANCHOR = "(?:<N>|@mark(?: <THING>)?)"
+_NEARBY = f"(?:(?:DIRECTLY|sit|sitting|lie|one|<K>|{_STRIDE}|to) )*"
+# `Which cell has the green one on its left?` and `what is 50.7 on top of?` go the other way.
+_SEEN_FROM_THE_ANSWER = (
+    f"((?:which|what) (?:<THING> )?DO {_ANCHOR}(?: <W>)*?) (?:as|on|to) its ({_WAY})",
+    f"((?:which|what) (?:<THING> )?DO {_ANCHOR}(?: <W>)*?) ({_WAY})(?= (?:of )?it \\?)",
+    f"((?:which|what) (?:<THING> )?(?:BE|DO) {_ANCHOR} {_NEARBY})(above|below|(?:left|right)(?= of))"
+    r"(?= (?:of )?\?)",
+    f"({_ANCHOR} (?:BE|sit|lie) {_NEARBY})({_WAY})(?= (?:of |from )?(?:which|what) (?!COLUMN))",
+)
 
 
 def read_positions(scanner: Scanner, cues: Cues) -> None:
@@ -109,11 +117,8 @@ def read_moves(scanner: Scanner, cues: Cues) -> None:
     if not scanner.has("<N>(?! ROWS)|@mark|<R>|@position"):
         # With nothing to start from, they only say how to read: `from the highest down`.
         scanner.take("up|down")
-    # `Which cell has the green one as its left neighbour?` goes the other way.
-    for match in (
-        scanner.find(f"(?:as|on|to) its ({_WAY})") if scanner.has("(?:which|what) <THING> DO @mark") else ()
-    ):
-        scanner.replace(match, _OPPOSITES[_DIRECTIONS.get(match[1], match[1])])
+    for match in [match for pattern in _SEEN_FROM_THE_ANSWER for match in scanner.find(pattern)][:1]:
+        scanner.replace(match, *match[1].split(), _OPPOSITES[_DIRECTIONS.get(match[2], match[2])])
     scanner.take("twice", leaving="2 STEP")
     for match in scanner.take(*_MOVES, leaving="@move"):
         way = _DIRECTIONS.get(match["way"], match["way"])
@@ -139,7 +144,7 @@ def _unify_wording(scanner: Scanner) -> None:
         scanner.take(f"{what} (?:after|follow)", leaving=f"STEP {after}")
         scanner.take(f"{what} (?:before|precede)", leaving=f"STEP {before}")
     _tell_right_from_correct(scanner)
-    if scanner.has("(?:which|what) COLUMNS"):
+    if scanner.has("(?:which|what|list|LABEL) COLUMNS"):
         scanner.take("AROUND")  # which columns does the shading touch?
     if (scanner.has(_ALL_SIDES, "AROUND") and scanner.has("top and bottom")) or (
         scanner.has("left") and scanner.has("right")

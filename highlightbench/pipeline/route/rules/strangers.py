@@ -52,7 +52,9 @@ def weigh_leftovers(
     if scanner.has("UNSUPPORTED"):
         cues.doubts.append((FATAL, "it asks for an operation or a markup that I do not have"))
     is_denied = scanner.has("not (?:BE |DO )?@order") and not cues.signs & {"yes_no", "verify"}
+    is_denied = is_denied or scanner.has("(?:not|cannot|fail to) (?:BE |DO |be )?@threshold")
     is_unused = scanner.has("COLOR|ARROW|nearest") or (scanner.has("IGNORE") and "missing" not in cues.signs)
+    is_unused = is_unused or (len(cues.moves) == 1 and scanner.has("(?<!not )diagonal @move"))
     if is_denied or is_unused or scanner.has(r"(?<!DO )NTH:(?!1 )\d+"):
         cues.doubts.append((SERIOUS, "it has a condition that I do not understand"))
     in_part = [
@@ -80,6 +82,7 @@ def _stands_as_operation(scanner: Scanner, word: str, stranger: Stranger) -> boo
     return not stranger.is_modifier and scanner.has(
         f"(?:what BE|calculate|compute|take|give me|give|find) {word} (?:of|between|for|across)",
         f"how {word} (?:DO|BE)(?! <R>)",
+        f"<START>who {word} <R>",
         f"(?:which|what) (?:@mark (?:CELL|VALUE)|(?:@mark )?(?:CELLS|VALUES)) {word}",
     )
 
