@@ -7,13 +7,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+import PIL.Image
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xxhash
 import yaml
 from datasets import Features, Image
 
-from ..build.store import png_bytes
 from ..images import open_image
 from ..loading import CONFIGS
 from ..run.backend import Decoding
@@ -65,7 +65,8 @@ def lmms_eval_task(questions: Questions) -> tuple[str, Files]:
 
 def vlmevalkit_table(questions: Questions) -> tuple[str, Files]:
     """The dataset's name in VLMEvalKit, and its TSV. The `id` column comes back with the predictions."""
-    text = io.StringIO()
+    file = io.BytesIO()
+    text = io.TextIOWrapper(file, "utf-8", newline="", write_through=True)
     writer = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
     copied = ("question", "answer", "id", "family", "subtask")
     writer.writerow(["index", "image", "image_path", *copied])
@@ -77,15 +78,25 @@ def vlmevalkit_table(questions: Questions) -> tuple[str, Files]:
         image_path = f"{xxhash.xxh3_128_hexdigest(row['image'])}.png"
         writer.writerow([index, image, image_path, *map(row.get, copied)])
     name = _name(questions)
-    return name, {f"{name}.tsv": text.getvalue().encode()}
+    return name, {f"{name}.tsv": file.getvalue()}
 
 
 def portable_rows(questions: Questions) -> list[Row]:
     """The rows with each image as a PNG that any reader sees as we do: upright, and on white."""
     if questions.config in CONFIGS:
         return questions.rows
-    pngs = {file: png_bytes(open_image(file)) for file in {row["image"] for row in questions.rows}}
+    pngs = {file: _plain_png(file) for file in {row["image"] for row in questions.rows}}
     return [row | {"image": pngs[row["image"]]} for row in questions.rows]
+
+
+def _plain_png(file: bytes) -> bytes:
+    """Encoding takes far longer than decoding, so a file that is plain already stays as it is."""
+    with PIL.Image.open(io.BytesIO(file)) as image:
+        opaque = image.mode in ("RGB", "P", "L") and not image.has_transparency_data
+        if image.format == "PNG" and opaque and not image.getexif():
+            return file
+    open_image(file).save(copy := io.BytesIO(), "PNG")
+    return copy.getvalue()
 
 
 def token_cap(questions: Questions) -> int:

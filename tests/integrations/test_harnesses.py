@@ -8,7 +8,7 @@ from statistics import fmean
 
 import pandas as pd
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 import highlightbench as hb
 from highlightbench.cli import main
@@ -199,3 +199,18 @@ def test_a_users_own_set_is_exported_on_white_and_never_over_an_earlier_export(t
     (own / "metadata.jsonl").write_text(json.dumps(row | {"question": "Another?"}))
     assert main(["export", "lmms-eval", *where]) == 2
     assert "highlightbench_own_test.yaml" in capsys.readouterr().err
+
+
+def test_only_a_plain_png_is_exported_as_it_is(tmp_path, capsys):
+    image, sideways = Image.linear_gradient("L").resize((40, 20)).convert("RGB"), Image.Exif()
+    sideways[ExifTags.Base.Orientation] = 6
+    image.save(tmp_path / "plain.png", compress_level=0)
+    image.rotate(90, expand=True).save(tmp_path / "sideways.png", exif=sideways)
+    image.save(tmp_path / "other.tiff")
+    names = ("plain.png", "sideways.png", "other.tiff")
+    rows = ({"file_name": name, "question": "How many?", "answer": {"count": 1}} for name in names)
+    (tmp_path / "metadata.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    written = export(capsys, "lmms-eval", "--config", str(tmp_path), "--out", str(tmp_path / "out"))
+    files = [stored["bytes"] for stored in pd.read_parquet(written["files"][0])["image"]]
+    assert files[0] == (tmp_path / "plain.png").read_bytes()
+    assert all(file.startswith(b"\x89PNG") and pixels(file) == pixels(files[0]) for file in files)
