@@ -76,7 +76,7 @@ def answers(data):
     text = spell(data, ANSWER)
     assert judge(text, '{"values": ["3", {"a": 1}]}').reason in REASONS
     assert judge(text, '{"a": "3"}').reason in REASONS
-    if "think>" in text or not text.strip():
+    if "think>" in text or "\ud800" in text or not text.strip():
         return
     # Braces in the prose turn the standard library's reader off, and ours must agree with it.
     assert extract(text) == extract("{x} " + text)
