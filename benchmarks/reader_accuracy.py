@@ -2,7 +2,7 @@
 
 Needs pdflatex, pdftoppm, chromium and the fonts that docs/reading.md lists.
 
-python -m benchmarks.reader_accuracy --seed 2 --tables 300
+python -m benchmarks.reader_accuracy --seed 3 --tables 250
 """
 
 import argparse
@@ -19,8 +19,8 @@ from benchmarks.reader_typesetters import sample
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2, help="the reader was developed on seed 1")
-    parser.add_argument("--tables", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=3, help="the reader was developed on seeds 1 and 2")
+    parser.add_argument("--tables", type=int, default=250)
     parser.add_argument("--images", type=Path, default=Path(gettempdir(), "highlightbench-typeset"))
     arguments = parser.parse_args()
     slices = defaultdict(list)

@@ -37,7 +37,7 @@ def open_image(source: ImageSource) -> Image.Image:
         raise InputError(f"{name} has more than {MAX_PIXELS:,} pixels: crop it or scale it down") from error
     except UnidentifiedImageError as error:
         raise InputError(f"{name} is not an image in one of these formats: {', '.join(_FORMATS)}") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
 
 

@@ -13,6 +13,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 import highlightbench as hb
 from benchmarks.reader_compare import body_faults, header_faults
 from highlightbench.pipeline.read import NoTableError, read
+from highlightbench.pipeline.read.arrows import with_slender_arrow
+from highlightbench.pipeline.read.glyphs import Glyphs
+from highlightbench.pipeline.read.text import with_usual_points
 from highlightbench.table import MARKUPS, Cell
 
 CROPS = Path(__file__).parents[3] / "shared/corpus/images"
@@ -95,6 +98,20 @@ def test_boxes_are_in_the_pixels_of_the_given_image(results):
     left, top, right, bottom = hb.read_table(large).at(2, 1).box
     fill = np.argwhere((np.asarray(large) == (255, 242, 168)).all(axis=2))
     assert np.allclose([top, left, bottom, right], [*fill.min(axis=0), *fill.max(axis=0)], atol=30)
+
+
+@pytest.mark.parametrize(("turns", "sign"), [(0, "↑"), (2, "↓")])
+def test_a_slender_arrow_is_told_from_a_one(turns, sign):
+    arrow, one = np.zeros((2, 22, 12), np.uint8)
+    arrow[1:21, 5:7] = arrow[3:7, 4:8] = one[1:21, 5:7] = one[3:6, 2:6] = 255
+    doubted = Glyphs("71", np.array([-8, 6]), np.zeros((2, 3)), np.array([1, 0.6]), 0.6)
+    assert with_slender_arrow(doubted, np.rot90(arrow, turns), 20).text == f"7{sign}"
+    assert with_slender_arrow(doubted, one, 20).text == "71"
+
+
+def test_a_stray_decimal_comma_is_a_point_unless_the_table_writes_commas():
+    assert with_usual_points(["74,2", "1,240", *["1.5"] * 5])[:2] == ["74.2", "1,240"]
+    assert with_usual_points(["74,2", "8,15", "1.240"]) == ["74,2", "8,15", "1.240"]
 
 
 def test_synthetic_tables_are_read_whole(validation_tables):

@@ -101,12 +101,14 @@ def _digit_height(gray: np.ndarray) -> float:
     if glyphs.sum() < 4:
         raise NoTableError("it holds no legible text")
     # A caption may outnumber and outsize the table, which is what lies between the rules.
-    rules = widths > 15 * np.median(heights[glyphs])
-    ruled = (
-        glyphs & (tops > tops[rules].min(initial=len(gray))) & (tops < (tops + heights)[rules].max(initial=0))
-    )
-    heights = heights[ruled if ruled.sum() >= 20 else glyphs]
-    typical = np.quantile(heights, 0.7, method="nearest")
+    rough = np.median(heights[glyphs])
+    rules = widths > 15 * rough
+    top, bottom = tops[rules].min(initial=len(gray)), (tops + heights)[rules].max(initial=0)
+    ruled = glyphs & (top < tops) & (tops < bottom)
+    chosen = ruled if ruled.sum() >= 20 and bottom - top > 5 * rough else glyphs
+    # By width, as digits that touch are one part.
+    heights, widths = heights[chosen], widths[chosen]
+    typical = np.quantile(heights, 0.7, method="inverted_cdf", weights=np.minimum(widths, 2 * heights))
     return float(heights[abs(heights - typical) <= 0.12 * typical].mean())
 
 

@@ -10,9 +10,9 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from ...errors import InputError
 from ...table import Box
 from ...table.values import is_missing
+from .arrows import with_slender_arrow
 from .glyphs import Glyphs, read_glyphs
 from .page import NoTableError, components, rectangle, runs
 from .rules import Sheet
@@ -88,7 +88,9 @@ def bounds(boxes: Iterable[Sequence[int]]) -> Box:
 def find_lines(sheet: Sheet) -> list[Line]:
     boxes = _boxes(sheet)
     if len(boxes) > MAX_PHRASES:
-        raise InputError(f"the image holds more than {MAX_PHRASES:,} pieces of text: crop it to one table")
+        raise NoTableError(
+            f"it holds more than {MAX_PHRASES:,} separate marks; if there is a table, crop to it"
+        )
     turned, boxes = _turned_phrases(sheet, [box for box in boxes if not _is_rounded_corner(sheet, box)])
     phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(boxes, sheet.unit)))
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
@@ -133,7 +135,7 @@ def _across_wide_spaces(sheet: Sheet, line: Line, is_typewritten: bool) -> Line:
 def read_phrases(sheet: Sheet, boxes: Sequence[Box]) -> list[Phrase]:
     inks = [_ink(sheet, box) for box in boxes]
     return [
-        Phrase(*box, _middle(sheet, box), ink, glyphs)
+        Phrase(*box, _middle(sheet, box), ink, with_slender_arrow(glyphs, ink, sheet.unit))
         for box, ink, glyphs in zip(boxes, inks, read_glyphs(inks, sheet.unit), strict=True)
     ]
 

@@ -10,7 +10,7 @@ from .layout import lay_out
 from .markup import Evidence, weigh_markups
 from .page import load_page
 from .rules import lift_rules
-from .text import read_text
+from .text import read_text, with_usual_points
 
 Position = tuple[int, int]
 
@@ -60,5 +60,7 @@ def read(image: ImageSource) -> Reading:
         box = left, top, min(right, picture.width), min(bottom, picture.height)
         marks = {markup: value for markup, value in values.items() if evidence[markup].score >= 0.5}
         cells.append(Cell(*position, len(block.rows), len(block.columns), text, box, **marks))
+    texts = with_usual_points([cell.text for cell in cells])
+    cells = [replace(cell, text=text) for cell, text in zip(cells, texts, strict=True)]
     graph = Docgraph(picture.size, layout.header_rows, layout.label_columns, tuple(cells))
     return Reading(graph, scores, likeliest)

@@ -161,7 +161,7 @@ def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -
     for start, stop in blanks:
         if stop - start > unit * (0.55 if start == 0 or stop == right - left else 1.3):
             return False
-    return not (down.parts(left - 2, left + 2, top) and down.parts(right - 2, right + 2, top))
+    return not (down.parts(left - 1, left + 2, top) or down.parts(right - 2, right + 1, top))
 
 
 def _lift_dashed(text: np.ndarray, mask: np.ndarray, parts: np.ndarray, unit: float) -> list[list[int]]:

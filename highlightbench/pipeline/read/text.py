@@ -17,16 +17,17 @@ from .runtime import best_path, session
 _DIRECTIONS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
 _ARROW = re.compile(r" ?\( ?[↑↓▲▼] ?\)|[↑↓▲▼]")
 _NUMERIC = re.compile(r"[-–—+±\d.,%()/ ↑↓▲▼*†‡<>~×]+[MBKG]?|N/A")
-_LOOKALIKES = [set(family) for family in ("0Oo", "1l", "Il", "vV", "†‡t", "±士", "×x", "-–—一", "#井")]
+_LOOKALIKES = [set(family) for family in ("0Oo", "1l", "Il", "vV", "†‡t", "±士", "×x", "-–—一", "#井", "@0e")]
 _CORRECTIONS = [
     (re.compile(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–"), "−"),
-    (re.compile(r"(?<=\d)O\b"), "0"),
+    (re.compile(r"(?<=\d)O(?=\d|\b)"), "0"),
     (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),
     # Most sans-serif faces draw I and l alike.
     (re.compile(r"loU"), "IoU"),
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
 ]
 _USUAL_FORMS = str.maketrans("△∆✔√✘", "ΔΔ✓✓✗")
+_DECIMAL_COMMA = re.compile(r"[-−+]?\d+,\d\d?%?")
 _SURE = 0.8
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
@@ -39,6 +40,14 @@ def read_text(phrases: Sequence[Phrase], unit: float) -> tuple[str, str | None]:
     for slip, correction in _CORRECTIONS:
         text = slip.sub(correction, text)
     return text, next((_DIRECTIONS[sign] for sign in signs if sign in _DIRECTIONS), None)
+
+
+def with_usual_points(texts: list[str]) -> list[str]:
+    """A blurred point can look like a comma, but a table writes all its decimals alike."""
+    commas = sum(_DECIMAL_COMMA.fullmatch(text) is not None for text in texts)
+    points = sum(re.match(r"[-−+]?\d+\.\d", text) is not None for text in texts)
+    is_slip = points > 4 * commas
+    return [text.replace(",", ".") if is_slip and _DECIMAL_COMMA.fullmatch(text) else text for text in texts]
 
 
 def _line_text(phrase: Phrase, unit: float) -> str:
@@ -54,14 +63,14 @@ def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
     is_surer = glyphs.confidence > (
         min(confidence, 0.5) if _NUMERIC.fullmatch(glyphs.text) else confidence + 0.3
     )
-    if not text or is_surer:
+    if not text or (is_surer and not _ARROW.search(text)):
         return glyphs.text
     if len(text) > 1 and _NUMERIC.fullmatch(text):
         return text
     pieces = []
     for change, start, stop, first, last in SequenceMatcher(None, text, glyphs.text, False).get_opcodes():
         theirs, ours = text[start:stop], glyphs.text[first:last]
-        is_sure = glyphs.peaks[first:last].min(initial=1) > _SURE
+        is_sure = glyphs.peaks[first:last].min(initial=1) > 0.6
         if change == "insert":
             is_better = is_sure and (ours == " " or glyphs.confidence > 0.9)
         else:

@@ -12,7 +12,9 @@ BOLD = 0.25
 def heaviness(blocks: list[Block], header_rows: int, unit: float) -> dict[Block, float]:
     """The glyph net's weight knows type, and plain measurement holds in any face, so both count."""
     looks_bold = {block: block.phrases[0].main_style[1] for block in blocks}
-    weights, words, numbers = {}, [], []
+    weights = {}
+    words: list[float] = []
+    numbers: list[float] = []
     for block in blocks:
         phrase = block.phrases[0]
         weights[block] = phrase.main_style[0] + _stroke_width(phrase, unit)
