@@ -64,7 +64,8 @@ def _section(scores: Mapping[str, float], heading: str) -> str:
 def _by_variant(scores: Mapping[str, float]) -> str:
     """The counterfactual config is read by subtask and variant: "no" is nearly always right in it."""
     parts = (name.rpartition("/") for name in scores)
-    names = dict.fromkeys(name for name, _, variant in parts if name and variant in VARIANTS)
+    found = {name for name, _, variant in parts if name and variant in VARIANTS}
+    names = sorted(found, key=lambda name: (not name.startswith("subtask/"), name))  # The probes come last.
     lines = [
         f"  {name.removeprefix('subtask/'):<26}"
         + "".join(
