@@ -191,3 +191,9 @@ def test_any_text_gets_a_plan_that_reruns_or_a_reason(tables, question, table):
     else:
         assert list(Plan.from_dict(trace["plan"]).answer) == list(result.answer)
         assert len(trace["steps"]) == len(trace["plan"]["steps"])
+
+
+def test_a_sentence_that_is_set_aside_is_a_caveat(tables):
+    result = hb.ask(tables["detection"], "Half of my notes are missing. What is DETR's latency?")
+    assert result.answer == {"value": "62"}
+    assert result.caveats == ('the question is taken to be only "What is DETR\'s latency?"',)

@@ -8,8 +8,9 @@ from .rules.scanner import Scanner
 from .words import Token, is_english, meaning_of
 
 _LEAST_WORDS = 3
+_LIKELY_LABELS = (METRICS | ROW_NAMES) - {"time", "top"}
 _MARKUPS = ("BOLD", "UNDERLINE", "HIGHLIGHT", "FILL", "ARROW", "COLOR", "MARKED", "HUE")
-_STATEMENT = "<START>(?:the|a|an|i|im|my|we|our|this|there|it|ANY|not|ALL|he|she|they|<X>)|<W> (?:BE|DO)"
+_STATEMENT = "<START>(?:the|a|an|i|im|my|we|our|this|there|it|not|he|she|they|<X>)|<W> (?:BE|DO)"
 # What narrows the question or says how to answer it.
 _INSTRUCTIONS = (
     "<START>(?:BE|DO|can|could|would|what|which|who|how|where|why|please|if)",
@@ -20,6 +21,7 @@ _INSTRUCTIONS = (
     "UNSUPPORTED (?:<THING>|ROWS?|TEXT)|<THING> (?:BE|in) UNSUPPORTED",
 )
 _POINTS_BACK = "them|those|these|their|such|(?:BE|DO|compute|calculate|give|give me) (?:it|that)"
+_REFERENTS = "<THING>|ROWS?|COLUMNS?|UNSUPPORTED|MISSING|SUM|MEAN|COUNT|DIFFERENCE|<EXTREME>"
 
 
 def without_background(tokens: Sequence[Token], labels: LabelIndex) -> list[Token]:
@@ -29,8 +31,9 @@ def without_background(tokens: Sequence[Token], labels: LabelIndex) -> list[Toke
         return list(tokens)
     kept = [sentence for sentence in sentences if not _is_background(sentence, labels)]
     rest = [token for sentence in kept for token in sentence]
-    is_whole = rest and _markups(rest) == _markups(tokens) and not _scanner(rest).has(_POINTS_BACK)
-    return rest if is_whole else list(tokens)
+    dropped = [token for sentence in sentences if sentence not in kept for token in sentence]
+    is_pointed_to = _scanner(rest).has(_POINTS_BACK) and _scanner(dropped).has(_REFERENTS)
+    return rest if rest and _markups(dropped) <= _markups(rest) and not is_pointed_to else list(tokens)
 
 
 def _sentences(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
@@ -49,12 +52,13 @@ def _is_background(sentence: Sequence[Token], labels: LabelIndex) -> bool:
         return False
     scanner = _scanner(sentence)
     is_heading = sentence[-1].text == ":" and not scanner.has(r"[A-Z]{3,}(?::\w+)?")
-    return (is_heading or scanner.has(_STATEMENT)) and not scanner.has(*_INSTRUCTIONS)
+    is_statement = scanner.has(_STATEMENT) or words[0].text.endswith("ing")
+    return (is_heading or is_statement) and not scanner.has(*_INSTRUCTIONS)
 
 
 def _may_be_a_label(token: Token) -> bool:
     is_foreign = token.is_word and not (meaning_of(token.text) or is_english(token.text))
-    return token.is_number or token.is_written_as_name or is_foreign or token.text in METRICS | ROW_NAMES
+    return token.is_number or token.is_written_as_name or is_foreign or token.text in _LIKELY_LABELS
 
 
 def _scanner(tokens: Sequence[Token]) -> Scanner:

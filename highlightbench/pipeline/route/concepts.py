@@ -53,9 +53,18 @@ def concepts_of(
                 end += 1
             concept = f"X{len(strangers)}"
             strangers.append(Stranger(as_typed(tokens[index:end]), _kind(tokens[index:end], is_name)))
+        if _is_compound_number(tokens, index, concepts, concept):
+            concept = str(int(concepts.pop()) + int(concept))
         concepts += concept.split()
         index = end
     return concepts, strangers
+
+
+def _is_compound_number(tokens: Sequence[Token], index: int, concepts: list[str], concept: str) -> bool:
+    """`Seventy-two`."""
+    is_unit = tokens[index].is_word and len(concept) == 1 and concept.isdecimal()
+    after_tens = any(token.text.endswith("ty") for token in tokens[max(0, index - 2) : index])
+    return is_unit and after_tens and "".join(concepts[-1:]).isdecimal() and tokens[index].joined
 
 
 def _number(token: Token, previous: str, following: Token | None) -> tuple[str, bool]:

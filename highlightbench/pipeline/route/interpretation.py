@@ -99,6 +99,8 @@ def _priors(
         return label_first
     if is_whole and sum(token.text not in FUNCTION_WORDS for token in own) > 1 and not after[0].isdigit():
         return label_first
+    if is_whole and before == "'s" and not after[0].isalnum():
+        return label_first
     if noun in ("ROW", "ROWS") or before == "decimal":
         return words_first
     if is_operation:

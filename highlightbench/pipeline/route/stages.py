@@ -19,7 +19,7 @@ from .prompt import Prompt
 from .routes import ROUTES, Route
 from .rules import understand
 from .signs import signs_of
-from .words import Token, tokenize
+from .words import Token, as_typed, tokenize
 
 if TYPE_CHECKING:
     from ..read import Reading
@@ -72,7 +72,10 @@ def route(prompt: Prompt, graph: Docgraph, labels: LabelIndex, reading: "Reading
         return whole
     alone = _route(request, prompt, graph, labels, reading)
     is_better = alone.candidate.score >= (TAU if is_sure else whole.candidate.score)
-    return alone if is_better and not alone.refusal else whole
+    if alone.refusal or not is_better or (not whole.refusal and alone.candidate.plan == whole.candidate.plan):
+        return whole
+    noted = alone.candidate.assignment.noted(f"the question is taken to be only {as_typed(request)!r}")
+    return replace(alone, candidate=replace(alone.candidate, assignment=noted))
 
 
 def _route(

@@ -28,7 +28,7 @@ _IDIOMS: Rewrites = (
     # `Number` is one more word for a value, but for `number of` and `number bold?`.
     (r"(?<!\. )NUMBER(?! of )|NUMBER(?! (?:of|BOLD|HIGHLIGHT|UNDERLINE|MISSING))", "VALUE"),
     ("EACH", "ALL"),
-    ("(BE|DO|with|ANY) null", r"\1 MISSING"),
+    ("(BE|DO|with|ANY|<C>(?= null \\?)) null", r"\1 MISSING"),
     ("null(?: (?:if|where|for|when|past)(?: <W>)*)?", ""),  # use null where there is none
     (f"(?:not mind|regard of|not <X>|MISSING about) (?:ANY )?{_MARKUP}(?= [,.])", ""),  # never mind the bold
     (rf"({_MARKUP}|it|that|this)((?: \w+)??) (?:means|MEAN)(?= (?:<EXTREME>|it|that))", r"\1\2 BE"),
@@ -45,11 +45,14 @@ _IDIOMS: Rewrites = (
     ("(<THAN>) then", r"\1 than"),
     ("(?:most|MORE) (BEST|WORST)", r"\1"),  # most favourable
     ("(?:least|LESS) BEST", "WORST"),
+    ("(?:rise|climb|increasing|ascending|ascend)(?= ARROW)", "up"),
+    ("(?:fall|drop|sink|dip|decreasing|descending|descend)(?= ARROW)", "down"),
+    ("up(?= against)", "COMPARE"),
     ("(up|down) (?:points?|face) ARROW", r"\1 ARROW"),
-    ("ARROW (?:that |which )?(?:BE )?(?:points?|face|GO) (up|down)", r"\1 ARROW"),
+    ("ARROW (?:that |which )?(?:BE )?(?:points?|face|GO|going|<X>) (?:to )?(up|down)", r"\1 ARROW"),
     ("(?<!up )(?<!down )ARROW (up|down)(?! (?:by|one|<K>|from))", r"\1 ARROW"),
     ("(?:at least|SMALLEST of) (?:one|1)|(?:one|1) or MORE", "ANY"),
-    ("BE left(?= [.?])", ""),  # which rows are left?
+    ("BE left(?= [.?])", "remain"),  # which rows are left?
     (
         "COUNT (?:only|DIRECTLY)(?= data)|only COUNT"
         "|(?<=data CELLS )COUNT(?= [.,;])|COUNT(?= data CELLS only)",
@@ -57,11 +60,28 @@ _IDIOMS: Rewrites = (
     ),
     ("MISSING(?: <THING>)? (?:or MISSING )*(?:means|COUNT as|indicate|denote) (?:MISSING|not VALUE)", ""),
     ("COUNT as", "BE"),
+    ("(?<=which )of (?:these |those )?2(?! (?:ROWS|COLUMNS))|(?:i )?DO not (?:need|want) VALUES", ""),
+    ("catch up(?: with| to)?", "DIFFERENCE"),
+    ("DO (?:we|i) not know(?= <C>)|(?:DO|need) to FILL in(?= (?:for |on )?<C>)", "MISSING"),
+    ("(?:ANY )?(?:other than|not|but) white|(?:not|off) white", "HIGHLIGHT"),
+    (r"than its AROUND(?= \?)", ""),
+    ("(?<=, only )COLUMNS(?= with)", "which COLUMNS"),
+    ("GO back(?= (?:one|<K>) COLUMNS?)", "GO left"),
+    ("(?:in|for|DO) (?:<K>|one) minute|answer in one ROW", ""),
     ("(?<=DO )edge|edge out", "BETTER"),
     ("(?<=BE )floor(?= (?:of|for|in|on) <C>)", "SMALLEST VALUE"),
     ("(?<=BE )ceiling(?= (?:of|for|in|on) <C>)", "LARGEST VALUE"),
     ("(?<=VALUES )CELL in|(?<=CELLS )CELL in", "AROUND"),  # which numbers box it in
     ("<START>(?:IGNORE|MISSING(?: about)?|not mind) VALUES(?= (?:and|[,.;]))", ""),  # skip the numbers
+    ("(?:hit|reach) (?:its )?ceiling(?! of)", "LARGEST"),
+    ("(?:hit|reach) (?:its )?floor(?! of)", "SMALLEST"),
+    (r"(?:come|amount) to(?: in ALL)?(?= \?)", "SUM"),
+    ("COUNT(?= (?:up )?(?:SUM of|(?:<W> )*into SUM))", ""),  # tally them into a total
+    ("SUM((?: <W>)*) UNSUPPORTED by (?:their |its )?(?:COUNT|NUMBER of (?:ROWS|VALUES|CELLS))", r"MEAN\1"),
+    (r"<START>quantity(?= [.?])|quantity(?= \?)", "COUNT"),
+    ("<START>cross of CELLS|(?<=what )flank|(?<=VALUES )flank|(?<=CELLS )flank", "AROUND"),
+    ("(?:BE there|there BE) not at", "BE MISSING"),
+    ("VALUE 1 , VALUE 2 (?:, )?(?:and )?VALUE 3", "top 3"),
     ("how close", "DIFFERENCE"),
     ("(?<=i )(?:COUNT|see|make it|got) <K>(?= (?:<W> )*but how many)", ""),  # I count two, but
     (
@@ -78,8 +98,11 @@ _BEYOND_THE_DSL = (
     rf"<START>(?:make|set|turn)(?= (?:<RC>|it|them|ALL) (?:<W> )*{_MARKUP} \.)",
     f"(?:<START>|(?<=you )|(?<=please ))make(?= (?!(?:me|list|sure|out|COUNT|SUM|RANK|TABLE|it clear) )"
     f"(?:(?:<RC>|<EXTREME>|<THING>|'s|ALL|in|on|of) )+{_MARKUP} [,.?])",
+    f"<START>(?:please )?(?:strip|take|<X>) {_MARKUP}(?= off <R>)|<START>strip(?= {_MARKUP})",
+    "<START>remove(?! (?:<W> )*(?:above|below|under|over|MORE|LESS))|<START>turn(?= <HUE> <THING> <HUE>)",
+    "<START>when(?= (?:BE|DO) <R>)|<START>(?:what|which) TEXT(?= BE <R> (?:<W> )*in \\?)",
     "(?:most|least) (?:common|frequent|typical|often)|(?:distinct|unique) VALUES|relative (?:DIFFERENCE|gap)",
-    "(?:what|which) unit|<START>(?:draw|remove|define)(?! up)|meaning of|definition|half of|CELL root",
+    "(?:what|which) unit|<START>(?:draw|erase|swap|define)(?! up)|meaning of|definition|half of|CELL root",
     "(?:as|in|into) (?:bar |pie |ROW )TABLE|<START>(?:please )?explain|explain (?:how|what)",
     "will be (?:<W> )*next|would (?:<W> )*be (?:if|with)",
 )
@@ -93,8 +116,10 @@ def read_asides(scanner: Scanner, cues: Cues) -> None:
     scanner.take(*_BEYOND_THE_DSL, leaving="UNSUPPORTED")
     scanner.rewrite(_IDIOMS)
     if not scanner.has("<EXTREME>|<THAN>|most|least|top"):
-        choose = "(?:pick|choose|use|deploy|GO with|GO for|prefer|take|select|recommend)"
+        choose = "(?:pick|choose|use|deploy|bet|GO with|GO for|prefer|take|select|recommend)"
         scanner.take(f"(?:should|would) (?:i|we|you) {choose}", leaving="BEST")
+    if scanner.has("BEST|top") and scanner.take("(?:by|on|in) (?:sheer )?magnitude|(?<!RANK )by VALUE(?= ,)"):
+        scanner.take("BEST", leaving="LARGEST")
     if scanner.has("<R>") and not scanner.has(_MARKUP, "FILL"):
         scanner.take("behind", leaving="WORSE")
     _read_rounding(scanner, cues)
@@ -107,6 +132,7 @@ def _read_rounding(scanner: Scanner, cues: Cues) -> None:
     for match in scanner.take(
         rf"(?:to )?(\d+|one|single|not) {unit}",
         r"round (?:it |off )?to (\d) STEP",
+        r"to (\d|one) STEP(?! (?:to|left|right|up|down|above|below))",
         "(?:to |as |nearest )+(integer|ALL(?= VALUE)|NTH:10|tenth|hundredth)(?: VALUE)?",
     ):
         cues.decimals = int(match[1]) if match[1].isdecimal() else _NAMED_DECIMALS[match[1]]
@@ -131,7 +157,7 @@ def _read_polarity(scanner: Scanner, cues: Cues) -> None:
     place = "(?:shown |show )?(?:in|on|of|AROUND|next to|after|by) (?:its |that |this |ALL )?"
     going_by = (
         "(?:accord to|(?<!accompany )(?<!MARKED )(?<!follow )(?<!flank )by|per|given?|follow|mind|respect|use"
-        "|consider|on|note|with respect to|regard|see|under|CHECK|take|from|judge)"
+        "|consider|on|note|with respect to|regard|see|under|CHECK|take|from|judge|(?<=REALLY )with)"
     )
     scanner.take(
         f"(<C>) (?:'s|DO|BE) {_ARROW}(?! <THING>)",

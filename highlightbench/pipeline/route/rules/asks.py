@@ -117,7 +117,10 @@ def _is_open(scanner: Scanner, cues: Cues) -> bool:
     if is_embedded:
         cues.signs -= {"who", "where", "which_column"}
         return False
-    asks = "who|(?<!ROW )(?<!one )(?<!CELL )(?<!COLUMN )whose|what|how|list|(?<!CELL , )(?<!VALUE , )(?<!CELL )(?<!VALUE )which"
+    asks = (
+        "who|what|how|list|(?<!CELL , )(?<!VALUE , )(?<!CELL )(?<!VALUE )which"
+        "|(?<!ROW )(?<!one )(?<!CELL )(?<!COLUMN )whose"
+    )
     return "count" in cues.signs or scanner.has(asks)
 
 

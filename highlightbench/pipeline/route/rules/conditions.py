@@ -13,7 +13,7 @@ _GIVEN = (
 _SOMETHING = "(?:ANY )?(?:(?:report|record|list|numeric|REALLY|<C>) )*(?:VALUES?|data|ANY)"
 
 _ABOVE = (
-    "(?:MORE|above|over|EXCEED|>|past|beyond|(?<!due )(?<!DIRECTLY )up of|in excess of|tops"
+    "(?:MORE|above|over|EXCEED|>|past|beyond|(?<!due )(?<!DIRECTLY )up of|in excess of|tops|cross"
     r"|top(?= \d+\.\d)|high side of)"
 )
 _BELOW = "(?:LESS|below|under|sub|<|short of|shy of|(?<!due )(?<!DIRECTLY )down of|low side of)"
@@ -34,7 +34,7 @@ _THRESHOLDS = (
     (f"(?:> =|= >|at least|SMALLEST of|(?:meet|REALLY|reach|hit) or (?:EXCEED|BETTER)){_THAN}", "at_least"),
     (f"(?:< =|= <|at most|at LARGEST|up to|upto|LARGEST of|cap(?: at)?|ceiling of){_THAN}", "at_most"),
     (
-        rf"{_NUMBER} (?:(?:or|and) (?:MORE|above|over|up)(?! (?:one|<K>|by) )|\+|at least|at SMALLEST|and beyond)",
+        rf"{_NUMBER} (?:(?:or|and) (?:MORE|above|over|up)(?! (?:one|<K>|by) )|\+|at least|at SMALLEST)",
         "at_least",
     ),
     (f"{_NUMBER} (?:(?:or|and) (?:LESS|below|under)|at most|at LARGEST|tops)", "at_most"),
@@ -52,10 +52,15 @@ _BOUND = r"(?:\d*\.\d+|[2-9]\d|\d{3,})[KMBG]?"
 _BOUNDS: Rewrites = (
     ("positive", "above 0"),
     ("negative", "below 0"),
+    ("(<N> (?:or|and)) (?:beyond|EXCEED)", r"\1 MORE"),
+    # `Two lines higher than 55.9` is a step.
+    ("((?:one|<K>) (?:ROWS?|CELLS?|STEP|level)) MORE(?: up)? than", r"\1 up from"),
+    ("((?:one|<K>) (?:ROWS?|CELLS?|STEP|level)) LESS(?: down)? than", r"\1 down from"),
     (f"({_BOUND}) (?:SMALLEST|SUM)(?= (?:[.?,]|on|in|for))|(?<=BE )SMALLEST ({_BOUND})", r"at least \1\2"),
     (f"({_BOUND}) LARGEST(?= (?:[.?,]|on|in|for))|(?<=BE )LARGEST ({_BOUND})", r"at most \1\2"),
     (f"(?:(?<=ones )|(?<=ROWS )|(?<=who )|(?<=that ))top(?= {_BOUND})", "EXCEED"),
     ("cutoff (?:of|BE) (<N>)(?= (?:<W> )*(?:qualify|make it|meet it))", r"at least \1"),
+    ("(<C>) from (<N>) up(?= [.?,])", r"\1 at least \2"),
 )
 _REVERSE = {"above": "at_most", "below": "at_least", "better": "no_better", "worse": "no_worse"}
 _REVERSE |= {reverse: comparison for comparison, reverse in _REVERSE.items()}
@@ -99,7 +104,8 @@ def read_thresholds(scanner: Scanner, cues: Cues) -> None:
         low, high = sorted(match.groups(), key=lambda number: float(number.rstrip("KMBG")))
         cues.thresholds += [("at_least", low), ("at_most", high)]
     # `My limit is 50. Who is over it?`
-    over_it = f"((?:{_ABOVE}|{_BELOW})(?: than)?) (?:it|that|this)(?! (?:ROW|COLUMN))"
+    it = "(?:it|that|this|cutoff|threshold|limit|bar)(?! (?:ROW|COLUMN|<N>|of))"
+    over_it = f"((?:{_ABOVE}|{_BELOW})(?: than)?) {it}"
     numbers = scanner.find("<N>")
     if (
         len(numbers) == 1
@@ -109,8 +115,13 @@ def read_thresholds(scanner: Scanner, cues: Cues) -> None:
         scanner.take("<N>")
         scanner.take(over_it, leaving=rf"\1 {numbers[0][0]}")
     scanner.rewrite(_BOUNDS)
-    removal = f"(?:<START>drop|{LEAVE_OUT}|filter out)(?= (?:ALL|ANY|ROWS?|those|VALUES))"
+    removing = f"<START>(?:drop|remove)|{LEAVE_OUT}|filter out|throw (?:away|out)"
+    removal = f"(?:{removing})(?= (?:ALL|ANY|ROWS?|those|VALUES))"
     is_removal = scanner.has(f"(?:{_ABOVE}|{_BELOW}){_THAN}") and bool(scanner.take(removal))
+    # `Anything below 44 is of no use. Who is left?`
+    is_removal = is_removal or (
+        scanner.has("<START>(?:ANY|ALL) (?:<W> )*<N> (?:<W> )*BE (?:<W> )*[.;] (?:who|which ROWS) remain")
+    )
     for pattern, comparison in _THRESHOLDS:
         for match in scanner.find(pattern):
             cues.thresholds.append((_REVERSE[comparison] if is_removal else comparison, match["number"]))

@@ -27,6 +27,8 @@ _PLACED = "(?:(?:DIRECTLY|appear|sit|show|BE|shown|TEXT|STEP|up|right|drawn|run|
 _IDIOMS: Rewrites = (
     ("FILL|COLOR in(?= [.?,])|lit up|COLOR(?: <W>){0,2} behind(?: it| them)?", "HIGHLIGHT"),
     ("stand out", "MARKED"),
+    # A verb that only asks to point out: `flag any model under 50`.
+    ("<START>(?:MARKED|HIGHLIGHT)(?= (?:which|who|for me))|<START>MARKED(?= (?:ANY|ALL) ROWS?)", "list"),
     ("(?<=[,(] )(?:HUE:gray include|include HUE:gray)", ""),
     ("(HIGHLIGHT|BOLD|UNDERLINE|ARROW)((?: <W>)*) present or MISSING", r"\1\2"),
     ("(?:COLOR )?(?:other than|not|IGNORE|DIFFERENCE from) (?:in |plain )?black", "COLOR"),

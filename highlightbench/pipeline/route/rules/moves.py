@@ -15,7 +15,10 @@ _ENDS = {"last": -1, "final": -1, "bottommost": -1, "rightmost": -1, "topmost": 
 _ALL_SIDES = "(?:ALL|4|both|either) (?:4 )?(?:side|direction|way)"
 
 # `Up` and `down` are directions only beside words like these, and else parts of verbs: `note down`.
-_BEFORE_A_WAY = f"(?:GO|going|one|<N>|<NTH>|{_STRIDE}|DIRECTLY|AROUND|<RC>|@mark|further|then|and|or|BE|what|{_WAY}|[.?,:;(])"
+_BEFORE_A_WAY = (
+    f"(?:GO|going|one|<N>|<NTH>|{_STRIDE}|DIRECTLY|AROUND|<RC>|@mark|further"
+    f"|then|and|or|BE|what|{_WAY}|[.?,:;(])"
+)
 _AFTER_A_WAY = f"(?:from|of|by|one|twice|<K> {_STRIDE}|[1-9] (?:[.?,]|from)|AROUND|{_WAY})"
 _IDIOMS: Rewrites = (
     ("<START>ROW up(?! from)", "RANK"),  # line up
@@ -37,6 +40,7 @@ _IDIOMS: Rewrites = (
     ),
     ("on top of|(?<=DIRECTLY )over(?! to)|MORE up|(?<=sit )over", "above"),
     ("(VALUE|CELL|BE) over(?= @mark)", r"\1 up"),
+    ("(one|<K>) floor(?= (?:up|down|above|below))", r"\1 STEP"),
     ("LESS down|(?<=DIRECTLY )under", "below"),
     ("((?:one|<K>) (?:ROWS?|CELLS?|STEP)) MORE", r"\1 up"),  # two rows higher
     ("((?:one|<K>) (?:ROWS?|CELLS?|STEP)) LESS", r"\1 down"),
@@ -60,11 +64,12 @@ _MOVES = (
     f"(?:NTH:)?(?P<steps><K>) {_STRIDE}{_ONWARD} (?P<way>{_WAY})",
     f"(?P<way>{_WAY}) by (?P<steps><K>)",
     f"(?<!from )(?<!at )(?<!of )(?<!VALUE )(?P<steps>[1-9]){_ONWARD} (?P<way>{_WAY})",
+    f"(?P<steps>[1-9]) (?P<way>{_WAY})(?= (?:from|of) (?:<N>|@mark))",
     "(?P<way>up|down|left|right) (?P<steps>[1-9])",
     f"(?P<way>{_WAY})(?P<steps>)",
 )
 _ANCHOR = "(?:<N>|@mark(?: <THING>)?)"
-_NEARBY = f"(?:(?:DIRECTLY|sit|sitting|lie|one|<K>|{_STRIDE}|to) )*"
+_NEARBY = f"(?:(?:DIRECTLY|sit|sitting|lie|rest|one|<K>|{_STRIDE}|to) )*"
 # `Which cell has the green one on its left?` and `what is 50.7 on top of?` go the other way.
 _SEEN_FROM_THE_ANSWER = (
     f"((?:which|what) (?:<THING> )?DO {_ANCHOR}(?: <W>)*?) (?:as|on|to) its ({_WAY})",
@@ -139,7 +144,7 @@ def _unify_wording(scanner: Scanner) -> None:
     if scanner.has("SUM|MEAN"):
         scanner.take("up(?= (?:[.?,]|for|in|and|to|together|<C>))")
     if not scanner.has(_WAY):
-        after, before = ("down", "up") if scanner.has("(?:same|its) COLUMN") else ("right", "left")
+        after, before = ("down", "up") if scanner.has("(?:same|its) COLUMN|vertical") else ("right", "left")
         what = "(?:come|DIRECTLY|<THING>|STEP|what BE|what)"
         scanner.take(f"{what} (?:after|follow)", leaving=f"STEP {after}")
         scanner.take(f"{what} (?:before|precede)", leaving=f"STEP {before}")

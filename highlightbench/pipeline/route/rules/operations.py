@@ -19,6 +19,7 @@ _IDIOMS: Rewrites = (
     ("VALUE (?:one|1)(?= (?:in|on|for|at|by))|RANK (?:VALUE )?1", "top"),  # number one
     ("(?:come|finish|RANK|STEP|BE|dead|in) last|last STEP", "bottom"),
     (r"(?:from )?NTH:1 (?:to|through) NTH:(\d+)", r"top \1"),
+    ("(?:STEP|RANK) (?:1|one) (?:to |through )?(<K>)", r"top \1"),
     ("NTH:1 (<K>) STEP", r"top \1"),
     ("next (<EXTREME>)", r"NTH:2 \1"),
 )
@@ -89,7 +90,7 @@ def read_comparison(scanner: Scanner, cues: Cues) -> None:
     by_how_much = (
         "(?:by|of) how (?:much|many(?: points| unit)?)|by what|how far|gap",
         "how (?:much|many(?: points)?)(?= (?:<C> )?(?:@comparative|DIFFERENCE))",
-        "how (?:much|many points)(?= (?:<W> )*by)",
+        "how (?:much|many points)(?= (?:<W> )*(?:by|between))",
     )
     if scanner.take(*(by_how_much if scanner.has("R1|C1") else ()), "DIFFERENCE"):
         cues.signs.add("difference")

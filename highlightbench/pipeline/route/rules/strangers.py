@@ -71,7 +71,11 @@ def weigh_leftovers(
             interpretation.quotes_labels
             or (has_keys and interpretation.is_formal and not _is_called(scanner, match[0], stranger))
         )
-        if not has_operation and _stands_as_operation(scanner, match[0], stranger):
+        # `Which hardware was it run on?` asks for something that a cell does not say.
+        is_asked_for = not has_keys and scanner.has(
+            f"<START>(?:who {match[0]} <R> 's|which {match[0]} BE <R> (?:<W> )*(?:on|with) \\?)"
+        )
+        if not has_operation and (is_asked_for or _stands_as_operation(scanner, match[0], stranger)):
             cues.doubts.append((SERIOUS, reason))
         else:
             cues.doubts.append((SLIGHT if is_prose else _cost(scanner, match[0], stranger, in_part), reason))
@@ -82,7 +86,7 @@ def _stands_as_operation(scanner: Scanner, word: str, stranger: Stranger) -> boo
     return not stranger.is_modifier and scanner.has(
         f"(?:what BE|calculate|compute|take|give me|give|find) {word} (?:of|between|for|across)",
         f"how {word} (?:DO|BE)(?! <R>)",
-        f"<START>who {word} <R>",
+        f"(?:DIRECTLY|STEP) {word} (?:of|from)",
         f"(?:which|what) (?:@mark (?:CELL|VALUE)|(?:@mark )?(?:CELLS|VALUES)) {word}",
     )
 
@@ -127,7 +131,7 @@ def _cost(scanner: Scanner, word: str, stranger: Stranger, in_part: list[str]) -
     if stranger.kind == "other":
         return SERIOUS if is_label or is_beside or not has_column else NOTABLE
     if is_label:
-        is_no_row = scanner.has(f"(?:on|by|@order) {word}(?! (?:ROWS?|GROUP))")
+        is_no_row = scanner.has(f"(?:on|by|@order|<X> of|, in) {word}(?! (?:ROWS?|GROUP))")
         return NOTABLE if has_column and (has_row or is_no_row) else SERIOUS
     return NOTABLE if is_beside else SLIGHT
 
