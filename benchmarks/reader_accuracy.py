@@ -2,7 +2,7 @@
 
 Needs pdflatex, pdftoppm, chromium and the fonts that docs/reading.md lists.
 
-python -m benchmarks.reader_accuracy --seed 3 --tables 250
+python -m benchmarks.reader_accuracy --seed 4 --tables 250
 """
 
 import argparse
@@ -19,7 +19,7 @@ from benchmarks.reader_typesetters import sample
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=3, help="the reader was developed on seeds 1 and 2")
+    parser.add_argument("--seed", type=int, default=4, help="the reader was developed on seeds 1 to 3")
     parser.add_argument("--tables", type=int, default=250)
     parser.add_argument("--images", type=Path, default=Path(gettempdir(), "highlightbench-typeset"))
     arguments = parser.parse_args()

@@ -102,6 +102,7 @@ def _digit_height(gray: np.ndarray) -> float:
         raise NoTableError("it holds no legible text")
     # A caption may outnumber and outsize the table, which is what lies between the rules.
     rough = np.median(heights[glyphs])
+    glyphs &= heights < 2 * rough
     rules = widths > 15 * rough
     top, bottom = tops[rules].min(initial=len(gray)), (tops + heights)[rules].max(initial=0)
     ruled = glyphs & (top < tops) & (tops < bottom)

@@ -27,7 +27,7 @@ _CORRECTIONS = [
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
 ]
 _USUAL_FORMS = str.maketrans("△∆✔√✘", "ΔΔ✓✓✗")
-_DECIMAL_COMMA = re.compile(r"[-−+]?\d+,\d\d?%?")
+_DECIMAL_COMMA = re.compile(r"[-−+]?\d+,\d\d?%?( ?±.*)?")
 _SURE = 0.8
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
@@ -74,8 +74,13 @@ def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
         if change == "insert":
             is_better = is_sure and (ours == " " or glyphs.confidence > 0.9)
         else:
-            are_alike = len(theirs) == len(ours) and all(
-                any(set(pair) <= family for family in _LOOKALIKES) for pair in zip(theirs, ours, strict=True)
+            are_alike = (
+                (theirs, ours) != ("o", "0")
+                and len(theirs) == len(ours)
+                and all(
+                    any(set(pair) <= family for family in _LOOKALIKES)
+                    for pair in zip(theirs, ours, strict=True)
+                )
             )
             is_better = (is_sure and are_alike) or (
                 len(theirs.strip()) == 1 and bool(_ARROW.fullmatch(ours.strip()))
