@@ -13,10 +13,9 @@ _UP_TO_A_BRACE = rf"(?:[^{{}}:,\[(]++|[:,\[(]++{_MAYBE_STRING})*+"
 # `whole` takes an object with no braces inside in one step.
 _OBJECT = rf"(?P<object>\{{)\s*+(?:\}}(?P<empty>)|{STRING}(?=\s*+:){_UP_TO_A_BRACE}(?P<whole>\}})?)"
 _IN_PROSE = re.compile(_OBJECT)
-_IN_OBJECT = re.compile(
-    rf"{_UP_TO_A_BRACE}(?:{_OBJECT}|(?P<open>(?:\{{[^{{}}\"']*+(?=\{{))++|\{{)|(?P<close>\}}))"
-)
 _ENDS_IN_FIRST_KEY = re.compile(rf"\{{\s*+(?:{STRING}\s*+|{_OPEN_STRING})?\Z")
+_OPEN = rf"{_ENDS_IN_FIRST_KEY.pattern}|(?:\{{[^{{}}\"']*+(?=\{{))++|\{{"
+_IN_OBJECT = re.compile(rf"{_UP_TO_A_BRACE}(?:{_OBJECT}|(?P<open>{_OPEN})|(?P<close>\}}))")
 _NOT_AN_OBJECT = -1
 
 _FENCED = re.compile(r"```(?:\w*+\n)?(.*)```|`(.*)`", re.DOTALL)

@@ -4,7 +4,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import highlightbench as hb
@@ -184,6 +184,7 @@ def test_any_object_is_found_in_prose(answer, spell):
 
 @seeded
 @given(objects, st.sampled_from([json.dumps, repr]))
+@example({":": {}, "": {"}}}": None}}, json.dumps)
 def test_every_prefix_of_an_object_is_truncated(answer, spell):
     text = spell({"count": answer})
     assert {hb.judge(text[:end], THREE).reason for end in range(1, len(text))} == {"truncated"}
