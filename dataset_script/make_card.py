@@ -8,7 +8,6 @@ any, the card is made from the summary as it stands. The counts of `real` are re
 
 import argparse
 import json
-import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from huggingface_hub import DatasetCard
 from make_card_pictures import choose_examples, draw_pictures
 
 from highlightbench.errors import InputError
+from highlightbench.escaping import markdown_text
 from highlightbench.integrations.release import cards_folder
 from highlightbench.loading import CONFIGS, DEFAULT_CONFIG, FORMAT_KEY, config_folder, load_dataset
 from highlightbench.run.folder import open_run
@@ -60,7 +60,7 @@ def card_content(summary: dict[str, Any], validation: list[Row]) -> str:
     )
     templates.filters["percent"] = lambda share: "n/a" if share is None else f"{100 * share:.1f}"
     templates.filters["thousands"] = "{:,}".format
-    templates.filters["text"] = lambda text: re.sub(r"[\\`*_\[\]<>|$&]", r"\\\g<0>", text)
+    templates.filters["text"] = lambda text: markdown_text(text, keep_links=True)
     text = templates.from_string((cards_folder() / "dataset.md").read_text(encoding="utf-8")).render(
         counts={config: summary["real"] if config == "real" else counts(config) for config in CONFIGS},
         markups=Counter(load_dataset(DEFAULT_CONFIG, "test")["markup"]),

@@ -1,6 +1,5 @@
 """Publishing: a dataset repository and a static Space for the metric, both usable without this package."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -14,6 +13,7 @@ from huggingface_hub.errors import HFValidationError, HTTPError
 from huggingface_hub.utils import validate_repo_id
 
 from ..errors import InputError
+from ..escaping import markdown_line
 from ..loading import CONFIGS, FORMAT_KEY, config_folder
 from ..metric import METRIC_NAME
 from .files import Files, under, write_new
@@ -135,7 +135,9 @@ def _add_real(card: DatasetCard, namespace: str) -> Files:
         for row in pq.read_table(BytesIO(content), columns=["source", "table_id"]).to_pylist()
     }
     counts = Counter(source for source, _ in tables)
-    credits = "\n".join(f"| {_as_text(source)} | {count} |" for source, count in sorted(counts.items()))
+    credits = "\n".join(
+        f"| {markdown_line(source, keep_links=True)} | {count} |" for source, count in sorted(counts.items())
+    )
     return files | {REAL_LICENCE: _fill("hub/real-licence.md", credits=credits).encode()}
 
 
@@ -147,7 +149,3 @@ def _with_part(text: str, name: str, content: str) -> str:
     """The card's text, with what stands between `<!-- name -->` and `<!-- /name -->` replaced."""
     before, rest = text.split(f"<!-- {name} -->")
     return before + content.strip() + rest.split(f"<!-- /{name} -->")[1]
-
-
-def _as_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|$&])", r"\\\1", " ".join(text.split()))

@@ -1,10 +1,8 @@
 """An exhibit as a Markdown or LaTeX table. Names come from users, so they are escaped."""
 
-import re
-
+from ..escaping import markdown_line
 from .exhibit import Estimate, Exhibit
 
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#@:]")
 _LATEX_ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -32,12 +30,12 @@ def to_markdown(exhibit: Exhibit) -> str:
         f"{column.label} ({column.group})" if column.group else column.label for column in exhibit.columns
     ]
     rows = [
-        [_markdown(name) for name in (*exhibit.headers, *columns)],
+        [markdown_line(name) for name in (*exhibit.headers, *columns)],
         [*("---" for _ in exhibit.headers), *("---:" for _ in columns)],
-        *([*map(_markdown, line.labels), *map(cell, line.cells)] for line in exhibit.lines),
+        *([*map(markdown_line, line.labels), *map(cell, line.cells)] for line in exhibit.lines),
     ]
     table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    return f"**{_markdown(exhibit.title)}**\n\n{table}\n{_markdown(exhibit.caption)}\n"
+    return f"**{markdown_line(exhibit.title)}**\n\n{table}\n{markdown_line(exhibit.caption)}\n"
 
 
 def to_latex(exhibit: Exhibit) -> str:
@@ -81,10 +79,6 @@ def to_latex(exhibit: Exhibit) -> str:
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
-
-
-def _markdown(text: str) -> str:
-    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def _latex(text: str) -> str:

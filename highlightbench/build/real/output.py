@@ -8,6 +8,7 @@ from pathlib import Path
 from huggingface_hub import DatasetCard
 
 from ...errors import InputError
+from ...escaping import markdown_line
 from ...loading import config_folder
 from ..rows import Row
 from ..store import write_config
@@ -81,9 +82,7 @@ def write_build(build: Build, folder: Path, standard: StandardList) -> dict:
 
 def _describe(path: Path, build: Build, standard: bool) -> None:
     status = "This is the standard subset." if standard else "**This is not the standard subset.**"
-    credits = sorted(
-        {re.sub(r"([\\`*_\[\]<>#])", r"\\\1", " ".join(t.job.credit.split())) for t in build.tables}
-    )
+    credits = sorted({markdown_line(table.job.credit, keep_links=True) for table in build.tables})
     section = f"\n## The `real` config\n\n{status} {_ABOUT}\n\nThe tables are their authors' work:\n\n"
     card = DatasetCard(path.read_text(encoding="utf-8"))
     card.text = _CARD_SECTION.sub("", card.text) + section + "".join(f"- {credit}\n" for credit in credits)

@@ -42,9 +42,6 @@ class Rect(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
-    def holds(self, x: float, y: float) -> bool:
-        return self.left <= x <= self.right and self.top <= y <= self.bottom
-
     @staticmethod
     def around(rects: "list[Rect]") -> "Rect":
         lefts, tops, rights, bottoms = zip(*rects, strict=True)
