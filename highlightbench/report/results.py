@@ -62,6 +62,10 @@ class Result:
     cases: list[Case]
 
     @property
+    def model(self) -> str:
+        return "the pipeline" if self.is_pipeline else _last_part(self.run.info["model"])
+
+    @property
     def data(self) -> str:
         return _data_name(self.run)
 
