@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SMALL = {"errors", "escaping", "images", "loading", "metric"}
+SMALL = {"dials", "errors", "escaping", "files", "images", "loading", "metric"}
 BASE = SMALL | {"scoring", "table", "subtasks"}
 MAY_IMPORT = {
     "scoring": set(),

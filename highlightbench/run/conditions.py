@@ -10,16 +10,11 @@ from PIL import Image
 
 from ..errors import InputError
 from ..images import open_image
-from ..table.docgraph import Cell, Docgraph
+from ..table.docgraph import Docgraph
+from ..table.text import table_as_text
 from .backend import Group
 
 CONDITIONS = ("image", "text", "blind")
-
-_TEXT_LEGEND = (
-    "Here is a table as text, one row a line, with | between cells. Notes in {braces} say how the cell "
-    "before them is printed (highlight, underline, bold, coloured text, arrow) and are not part of its "
-    "value. A merged cell is written once, and {merged} stands for its other positions."
-)
 
 
 def make_groups(rows: Sequence[Mapping[str, Any]], condition: str, max_pixels: int | None) -> list[Group]:
@@ -44,39 +39,6 @@ def make_groups(rows: Sequence[Mapping[str, Any]], condition: str, max_pixels: i
             raise InputError(f"the docgraph of row {next(iter(asked))} is not valid: {error}") from error
         groups.append(Group({id: f"{table}\n\n{question}" for id, question in asked.items()}))
     return groups
-
-
-def table_as_text(graph: Docgraph) -> str:
-    lines = [
-        "| " + " | ".join(_cell_text(graph, row, column) for column in range(graph.column_count)) + " |"
-        for row in range(graph.row_count)
-    ]
-    if graph.header_rows:
-        lines.insert(graph.header_rows, "|" + " --- |" * graph.column_count)
-    labels = f"Columns of row labels, on the left: {graph.label_columns}."
-    return "\n".join([f"{_TEXT_LEGEND} {labels}", "", *lines])
-
-
-def _cell_text(graph: Docgraph, row: int, column: int) -> str:
-    cell = graph.at(row, column)
-    if (cell.row, cell.column) != (row, column):
-        return "{merged}"
-    text = " ".join(cell.text.split()).replace("|", "\\|")
-    notes = _notes(cell)
-    return f"{text} {{{', '.join(notes)}}}".lstrip() if notes else text
-
-
-def _notes(cell: Cell) -> list[str]:
-    notes = {
-        f"{cell.highlight} highlight": cell.highlight,
-        "underline": cell.underline,
-        "bold": cell.bold,
-        f"{cell.color} text": cell.color,
-        f"{cell.arrow} arrow": cell.arrow,
-        f"spans {cell.row_span} rows": cell.row_span > 1,
-        f"spans {cell.column_span} columns": cell.column_span > 1,
-    }
-    return [note for note, applies in notes.items() if applies]
 
 
 def _load(file: bytes, max_pixels: int | None) -> Image.Image:

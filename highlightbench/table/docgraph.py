@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from decimal import Decimal
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from ..errors import InputError
 from .colors import COLOR_NAMES
+from .markups import ARROWS, GRADE_KINDS, MARKUPS
 from .values import is_missing, plain_number
 
-MARKUPS = ("highlight", "underline", "bold", "color", "arrow")
-ARROWS = ("up", "down")
 LEVEL_JOINER = " / "
 MAX_GRID_POSITIONS = 250_000
 
@@ -34,6 +34,17 @@ class Cell:
     highlight: str | None = None
     color: str | None = None
     arrow: str | None = None
+    # Graded marks, from 1 for the lightest in the table. They are 0 where the table has no such steps.
+    shade: int = 0
+    weight: int = 0
+    # A footnote mark, which is no part of the text.
+    note: str = ""
+    # Whether the reader was unsure of the text.
+    doubtful: bool = False
+
+    def grade(self, name: str) -> int:
+        """The step of its `shade` or `weight`. With no step, 1 if it is highlighted or bold, else 0."""
+        return getattr(self, name) or int(bool(getattr(self, GRADE_KINDS[name].markup)))
 
     @property
     def rows(self) -> range:
@@ -53,7 +64,7 @@ class Cell:
 
     @property
     def marked(self) -> bool:
-        return bool(self.bold or self.underline or self.highlight or self.color or self.arrow)
+        return any(_markups_of(self))
 
     @property
     def number(self) -> Decimal | None:
@@ -68,7 +79,10 @@ class Cell:
         return None if self.missing else self.text
 
 
+_markups_of = attrgetter(*MARKUPS)
 _CELL_FIELDS = tuple(field.name for field in fields(Cell))
+# JSON always holds the fields up to `arrow`. It holds later ones only where they are set.
+_LATER_FIELDS = frozenset(_CELL_FIELDS[_CELL_FIELDS.index("arrow") + 1 :])
 
 
 @dataclass(frozen=True)
@@ -79,13 +93,18 @@ class Docgraph:
     header_rows: int
     label_columns: int
     cells: tuple[Cell, ...]
+    caption: str = ""
 
     def __post_init__(self) -> None:
         if not self.cells:
             raise InputError("a docgraph needs at least one cell")
+        if not isinstance(self.caption, str):
+            raise InputError(f"a caption must be a string, not {self.caption!r}")
         for cell in self.cells:
-            if not isinstance(cell.text, str):
+            if not (isinstance(cell.text, str) and isinstance(cell.note, str)):
                 raise InputError(f"a cell's text must be a string: {cell}")
+            if min(cell.shade, cell.weight) < 0:
+                raise InputError(f"a shade or a weight is a step of 0 or more: {cell}")
             if min(cell.row, cell.column) < 0 or min(cell.row_span, cell.column_span) < 1:
                 raise InputError(f"a cell has a negative position or an empty span: {cell}")
             if cell.highlight not in _COLORS or cell.color not in _COLORS or cell.arrow not in _ARROWS:
@@ -214,10 +233,11 @@ class Docgraph:
             "header_rows": self.header_rows,
             "label_columns": self.label_columns,
             "cells": [
-                {name: getattr(cell, name) for name in _CELL_FIELDS} | {"box": list(cell.box)}
+                {name: v for name in _CELL_FIELDS if (v := getattr(cell, name)) or name not in _LATER_FIELDS}
+                | {"box": list(cell.box)}
                 for cell in self.cells
             ],
-        }
+        } | ({"caption": self.caption} if self.caption else {})
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), ensure_ascii=False, separators=(",", ":"))
@@ -228,7 +248,8 @@ class Docgraph:
             cells = tuple(
                 Cell(**{**cell, "box": tuple(cell.get("box", Cell.box))}) for cell in graph["cells"]
             )
-            return cls(tuple(graph["size"]), graph["header_rows"], graph["label_columns"], cells)
+            layout = tuple(graph["size"]), graph["header_rows"], graph["label_columns"]
+            return cls(*layout, cells, graph.get("caption", ""))
         except (KeyError, TypeError, AttributeError) as error:
             raise InputError(f"not a docgraph: {error!r}") from error
 
