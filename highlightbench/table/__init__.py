@@ -2,17 +2,43 @@
 
 from .docgraph import ARROWS, LEVEL_JOINER, MARKUPS, Box, Cell, Docgraph
 from .executor import Execution, Unanswerable, execute, has_markup
-from .plan import Aggregate, Check, Filter, Move, Plan, Rank, Ref, Select, Step
+from .plan import (
+    Aggregate,
+    AllOf,
+    Along,
+    AnyOf,
+    Calculate,
+    Check,
+    Compare,
+    Condition,
+    Each,
+    Filter,
+    Move,
+    Plan,
+    Rank,
+    Ref,
+    Select,
+    Step,
+    Steps,
+    walk,
+)
 
 __all__ = [
     "ARROWS",
     "LEVEL_JOINER",
     "MARKUPS",
     "Aggregate",
+    "AllOf",
+    "Along",
+    "AnyOf",
     "Box",
+    "Calculate",
     "Cell",
     "Check",
+    "Compare",
+    "Condition",
     "Docgraph",
+    "Each",
     "Execution",
     "Filter",
     "Move",
@@ -21,7 +47,9 @@ __all__ = [
     "Ref",
     "Select",
     "Step",
+    "Steps",
     "Unanswerable",
     "execute",
     "has_markup",
+    "walk",
 ]

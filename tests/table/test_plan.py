@@ -70,12 +70,12 @@ def test_any_plan_is_refused_or_round_trips_and_runs(first, rest, reading):
     [
         ("[", "Expecting value"),
         ("[" * 100_000, "recursion"),
-        ('{"steps": [{"op": "eval"}], "answer": {"a": "value"}}', "op is one of"),
-        ('{"steps": [{"op": "select", "row": "X"}], "answer": {"a": "value"}}', "'row'"),
+        ('{"steps": [{"op": "eval"}], "answer": {"a": "value"}}', "'eval' .* expected tags: 'select'"),
+        ('{"steps": [{"op": "select", "row": "X"}], "answer": {"a": "value"}}', "select.row: Unexpected"),
         ('{"steps": [{"op": "check", "test": "any"}], "answer": {"a": "result"}}', "first step"),
         ('{"steps": [{"op": "select"}], "answer": {"a": "result"}}', "needs a last aggregate"),
-        ('{"steps": [{"op": "select"}]}', "answer maps"),
-        ('{"steps": [{"op": "move", "direction": "up", "column": true}]}', "either a direction or a column"),
+        ('{"steps": [{"op": "select"}]}', "answer: Field required"),
+        ('{"steps": [{"op": "move", "direction": "up", "column": "A"}]}', "either a direction or a column"),
     ],
     ids=lambda value: value[:30],
 )
