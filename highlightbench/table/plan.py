@@ -67,7 +67,7 @@ _Decimals = Annotated[StrictInt, Field(ge=0, le=MAX_DECIMALS)]
 
 
 def _invalid(error: ValidationError) -> InputError:
-    if any(found["type"] == "recursion_loop" for found in error.errors()):
+    if any(found["type"].startswith("recursion") for found in error.errors()):
         return InputError(f"invalid plan: {_TOO_DEEP}")
     # Of a union's members, the one that got furthest is the one that was meant.
     found = max(error.errors(), key=lambda found: len(found["loc"]))
