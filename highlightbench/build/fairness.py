@@ -21,9 +21,9 @@ from ..table import (
     execute,
     has_markup,
 )
+from ..table.markups import MARKUP_KINDS
 
 _MOST_PLACEMENTS = 30
-_SOME_SHADE = {"highlight": "yellow", "color": "red", "arrow": "up"}
 
 
 @dataclass(frozen=True)
@@ -139,8 +139,9 @@ def _is_one_clear_group(name: str, scene: Scene) -> bool:
 
 def _placements(mark: Filter, scope: tuple[Cell, ...], graph: Docgraph) -> Iterator[Docgraph]:
     """The table with the markup removed from a cell in scope, moved to another, or added."""
-    off: dict[str, Any] = {mark.test: None if mark.test in _SOME_SHADE else False}
-    on: dict[str, Any] = {mark.test: mark.argument or _SOME_SHADE.get(mark.test) or True}
+    kind = MARKUP_KINDS[mark.test]
+    off: dict[str, Any] = {mark.test: kind.absent}
+    on: dict[str, Any] = {mark.test: mark.argument or next(iter(kind.values), True)}
     marked = [cell for cell in scope if has_markup(cell, mark)]
     plain = [cell for cell in scope if cell not in marked and not cell.missing]
     # Big numbers first, since they are the likeliest to change a maximum.

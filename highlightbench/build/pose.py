@@ -38,6 +38,8 @@ class Question:
 
 def word(subtask: Subtask, slots: Slots, scene: Scene, rng: Random, test: bool) -> Question:
     """The question that these slots make, or `Unanswerable` if it would be unfair."""
+    if missing := subtask.missing_slots(slots):
+        raise ValueError(f"a question of {subtask.name} was proposed without its {' and '.join(missing)}")
     plan = subtask.plan(slots)
     answer = fair_answer(plan, scene).answer
     wording = rng.choice(

@@ -6,7 +6,8 @@ from ..table import Aggregate, Rank, Step, Unanswerable
 from ..table.values import decimals_of
 from .draw import Draw
 from .slots import Slots
-from .subtask import Subtask
+from .staging import Needs, stage_subset
+from .subtask import Marking, Subtask
 
 FAMILY = "aggregation_comparison"
 
@@ -98,6 +99,8 @@ SUBTASKS = (
         needs=("marks",),
         steps=_ranked,
         propose=_propose_argmax,
+        marking=Marking(),
+        priority=1.5,
         wordings=(
             "Among the data cells that are {marked}, where is the {extreme} number?",
             "Which row and column hold the {extreme} of the values that are {marked}?",
@@ -120,6 +123,9 @@ SUBTASKS = (
         needs=("function",),
         steps=lambda slots: (*slots.scope(), Aggregate(slots.function or "", slots.decimals)),
         propose=_propose_aggregation,
+        marking=Marking(stage_subset, share=0.65),
+        table_if_unmarked=Needs(groups=True),
+        priority=1.5,
         wordings=(
             "What is the {function} of {terms}, rounded to {precision}?",
             "Compute the {function} of {terms}. Round to {precision}.",
@@ -163,6 +169,9 @@ SUBTASKS = (
         needs=("column",),
         steps=lambda slots: _ranked(slots, "best"),
         propose=_propose_best,
+        marking=Marking(stage_subset, share=0.45),
+        table=Needs(arrows=True),
+        priority=30,
         wordings=(
             "{only}Which row is best in {column}?",
             "Select the row with the best result in {column}{among}.",

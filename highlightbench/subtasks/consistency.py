@@ -1,9 +1,11 @@
 """T5, consistency and missingness: absent values, and markups that may mislead."""
 
 from ..table import Check, Filter
+from ..table.markups import MARKS_OF_BEST
 from .draw import Draw
 from .slots import Slots
-from .subtask import Subtask
+from .staging import Needs, PlannedQuestion, Staging
+from .subtask import Marking, Subtask
 
 FAMILY = "consistency_missingness"
 
@@ -29,9 +31,19 @@ def _propose_cell(draw: Draw) -> Slots:
 
 def _propose_consistency(draw: Draw) -> Slots:
     column = draw.column()
-    marks = draw.marks(draw.column_cells(column), ("highlight", "underline", "bold", "color"))
+    marks = draw.marks(draw.column_cells(column), MARKS_OF_BEST)
     order = "best" if draw.graph.header_arrow(column) else draw.order()
     return Slots(column=draw.graph.column_labels[column], marks=marks, order=order)
+
+
+def _stage_claim(staging: Staging, question: PlannedQuestion) -> Slots:
+    """One marked cell in a column: its best, or a near miss."""
+    draw, kind = staging.draw, question.kinds[0]
+    column = staging.reserve_column(kind)
+    order = "best" if draw.graph.header_arrow(column) else draw.order()
+    ranked = staging.best_first(column, order)
+    mark = staging.put([ranked[0] if question.truth else draw.pick(ranked[1:4])], kind)
+    return Slots(column=column, marks=(staging.perhaps_named(mark),), order=order)
 
 
 SUBTASKS = (
@@ -43,6 +55,8 @@ SUBTASKS = (
         needs=("column",),
         steps=lambda slots: (*slots.scope(), Filter("missing")),
         propose=_propose_column,
+        table=Needs(gaps=True),
+        priority=4,
         wordings=(
             "Which rows have no value in {column}?",
             "List the rows whose entry in {column} is missing.",
@@ -65,6 +79,8 @@ SUBTASKS = (
         needs=("rows", "column"),
         steps=lambda slots: (*slots.scope(), Filter("missing"), Check("any")),
         propose=_propose_cell,
+        table=Needs(gaps=True),
+        priority=4,
         wordings=(
             "Is the value of {cell} missing?",
             "Does {row} lack a value in {column}?",
@@ -87,6 +103,7 @@ SUBTASKS = (
         needs=("column", "marks", "order"),
         steps=lambda slots: (*slots.scope(), Check(slots.order or "")),
         propose=_propose_consistency,
+        marking=Marking(_stage_claim, kinds=MARKS_OF_BEST),
         wordings=(
             "In {column}, is the value that is {marked} really the {extreme} of the whole column?",
             "One value in {column} is {marked}. Is it the {extreme} value of that whole column?",

@@ -4,21 +4,20 @@ from dataclasses import replace
 from functools import partial
 
 from ..table import Aggregate, Check, Filter, Unanswerable, has_markup
+from ..table.markups import markups_in
 from .draw import Draw
 from .slots import Slots
-from .subtask import Subtask
+from .subtask import Marking, Subtask
 
 FAMILY = "markup_grounding"
 
 _MOST_COLUMNS = 9
-# A tint on a header is seldom meant as a highlight, and bold is most headers' plain style.
-_HEADER_MARKUPS = ("arrow", "underline", "color")
 
 
 def _marked_region(draw: Draw, other: str) -> Slots:
     region = draw.region(other)
     cells = draw.region_cells(region)
-    marks = draw.marks(cells, _HEADER_MARKUPS) if region == "header" else draw.marks(cells)
+    marks = draw.marks(cells, markups_in(region)) if region == "header" else draw.marks(cells)
     return Slots(region=region, marks=marks)
 
 
@@ -44,7 +43,9 @@ def _propose_presence(kind: str, draw: Draw) -> Slots:
     return replace(draw.name(cell), marks=(mark,))
 
 
-def _presence(kind: str, adjective: str, wordings: tuple[str, ...], test_only: tuple[str, ...]) -> Subtask:
+def _presence(
+    kind: str, adjective: str, wordings: tuple[str, ...], test_only: tuple[str, ...], priority: float = 1
+) -> Subtask:
     return Subtask(
         name=f"{kind}_presence",
         family=FAMILY,
@@ -53,6 +54,8 @@ def _presence(kind: str, adjective: str, wordings: tuple[str, ...], test_only: t
         needs=("rows",),
         steps=lambda slots: (*replace(slots, marks=slots.marks or (Filter(kind),)).scope(), Check("any")),
         propose=partial(_propose_presence, kind),
+        marking=Marking(kinds=(kind,), regions=("label",)),
+        priority=priority,
         wordings=wordings,
         test_only_wordings=test_only,
     )
@@ -67,6 +70,7 @@ SUBTASKS = (
         needs=("marks",),
         steps=Slots.scope,
         propose=lambda draw: draw.narrowed(_marked_region(draw, "label"), most=10),
+        marking=Marking(regions=("label",), names_two_markups=True),
         wordings=(
             "List the contents of all {units}{scope} that are {marked}.",
             "Which {units}{scope} are {marked}? Give what each one says.",
@@ -89,6 +93,7 @@ SUBTASKS = (
         needs=("marks",),
         steps=lambda slots: (*slots.scope(), Aggregate("count")),
         propose=lambda draw: draw.narrowed(_marked_region(draw, draw.pick(["header", "label"])), most=20),
+        marking=Marking(regions=("label", "header"), names_two_markups=True),
         wordings=(
             "How many {units}{scope} are {marked}?",
             "Count the {units}{scope} that are {marked}.",
@@ -110,6 +115,8 @@ SUBTASKS = (
         needs=("marks",),
         steps=Slots.scope,
         propose=_propose_columns,
+        marking=Marking(regions=("header",), names_two_markups=True),
+        priority=1.5,
         wordings=(
             "Which columns have a {unit} that is {marked}?",
             "List every column with at least one {unit} that is {marked}.",
@@ -138,6 +145,7 @@ SUBTASKS = (
             "Has {cell} been picked out with a background fill?",
             "Someone says that {cell} carries a highlight. Are they right?",
         ),
+        priority=30,
     ),
     _presence(
         "underline",
@@ -154,6 +162,7 @@ SUBTASKS = (
             "Apart from the table's own rules, is a line drawn under the text of {cell}?",
             "Someone says that {cell} carries an underline. Are they right?",
         ),
+        priority=4,
     ),
     _presence(
         "bold",

@@ -6,24 +6,13 @@ from functools import cached_property
 from random import Random
 
 from ..table import LEVEL_JOINER, Docgraph, Filter, Ref
+from ..table.markups import MARKUP_KINDS
 from .slots import Slots
 from .subtask import Subtask
 
 REPLY_LEAD = "Reply with JSON only: "
 
 _UNITS = {"data": "data cell", "header": "header", "label": "row label"}
-_MARKED = {
-    "bold": ("bold", "in bold", "boldfaced", "set in bold type"),
-    "underline": ("underlined", "underlined", "marked with an underline"),
-    "highlight": ("highlighted", "highlighted", "shaded with a highlight"),
-    "color": ("printed in colored text", "written in a font color other than black"),
-    "arrow": ("marked with an arrow", "accompanied by an arrow"),
-}
-_MARKED_IN_SHADE = {
-    "highlight": ("highlighted in {}", "shaded {}", "filled with {} highlighting"),
-    "color": ("printed in {} text", "written in {} font", "set in {} type"),
-    "arrow": ("marked with an arrow pointing {}", "accompanied by an arrow that points {}"),
-}
 _COMPARED = {"above": ("above", "greater than", "higher than"), "below": ("below", "less than", "lower than")}
 _EXTREMES = {"largest": ("largest", "highest"), "smallest": ("smallest", "lowest"), "best": ("best",)}
 _FUNCTIONS = {"sum": ("sum", "total"), "mean": ("mean", "average")}
@@ -146,7 +135,8 @@ class Phrases:
         return f"{_COUNTS[self.slots.steps]} {noun}{'s' * (self.slots.steps != 1)}"
 
     def _mark(self, mark: Filter) -> str:
-        return self.rng.choice((_MARKED_IN_SHADE if mark.argument else _MARKED)[mark.test]).format(
+        kind = MARKUP_KINDS[mark.test]
+        return self.rng.choice(kind.wordings_with_value if mark.argument else kind.wordings).format(
             mark.argument
         )
 

@@ -7,7 +7,8 @@ from ..table import Filter, Move, Unanswerable
 from ..table.plan import DIRECTIONS
 from .draw import Draw
 from .slots import Slots
-from .subtask import Subtask
+from .staging import PlannedQuestion, Staging
+from .subtask import Marking, Subtask
 
 FAMILY = "local_relations"
 
@@ -28,6 +29,15 @@ def _propose_marker_anchor(draw: Draw) -> Slots:
     slots = Slots(marks=draw.marks(draw.graph.data_cells), direction=draw.pick(DIRECTIONS))
     alone = len(draw.marked(draw.graph.data_cells, slots.marks)) == 1
     return slots if alone else draw.narrowed(slots, most=1)
+
+
+def _stage_marker_anchor(staging: Staging, question: PlannedQuestion) -> Slots:
+    """One marked cell in a column, or in the whole table if no other question names that markup."""
+    kind = question.kinds[0]
+    mark = staging.put([staging.draw.pick(staging.best_first(staging.reserve_column(kind)))], kind)
+    if sum(kind in other.kinds for other in staging.planned) == 1:
+        staging.reserved[kind].update(staging.draw.graph.data_columns)
+    return Slots(marks=(staging.perhaps_named(mark),))
 
 
 SUBTASKS = (
@@ -64,6 +74,7 @@ SUBTASKS = (
         needs=("marks", "direction"),
         steps=lambda slots: (*slots.scope(), Move(slots.direction, slots.steps)),
         propose=_propose_marker_anchor,
+        marking=Marking(_stage_marker_anchor, own_markup=True),
         wordings=(
             "Which value is {way} the data cell{scope} that is {marked}?",
             "Exactly one data cell{scope} is {marked}. What is the value {way} it?",

@@ -4,17 +4,21 @@ from decimal import Decimal
 from itertools import pairwise
 
 from ..table import Filter, Move, Select, Step
+from ..table.colors import COLOR_NAMES
+from ..table.markups import MARKUP_KINDS
 from ..table.values import decimals_of
 from .draw import Draw
 from .slots import Slots
-from .subtask import Subtask
+from .staging import PlannedQuestion, Staging, stage_subset
+from .subtask import Marking, Subtask
 
 FAMILY = "constrained_retrieval"
 
 _MOST_ROWS = 7
+_COLORED = tuple(name for name, kind in MARKUP_KINDS.items() if kind.values == COLOR_NAMES)
 
 
-def _roundest_between(low: Decimal, high: Decimal) -> Decimal:
+def roundest_between(low: Decimal, high: Decimal) -> Decimal:
     most = max(decimals_of(low), decimals_of(high)) + 1
     middles = (round((low + high) / 2, decimals) + 0 for decimals in range(most + 1))  # Adding 0 unsigns -0.
     return next((middle for middle in middles if low < middle < high), (low + high) / 2)
@@ -34,15 +38,21 @@ def _propose_filtering(draw: Draw) -> Slots:
         column=draw.graph.column_labels[column],
         marks=marks,
         comparison=comparison,
-        number=f"{_roundest_between(low, high):f}",
+        number=f"{roundest_between(low, high):f}",
     )
 
 
 def _propose_color_anchor(draw: Draw) -> Slots:
-    marks = draw.marks(draw.graph.data_cells, ("highlight", "color"), named=1)
+    marks = draw.marks(draw.graph.data_cells, _COLORED, named=1)
     anchor = draw.pick(draw.marked(draw.graph.data_cells, marks))
     column = draw.pick(label for column, label in draw.graph.column_labels.items() if column != anchor.column)
     return Slots(column=column, marks=marks)
+
+
+def _stage_color_anchor(staging: Staging, question: PlannedQuestion) -> Slots:
+    kind = question.kinds[0]
+    anchor = staging.draw.pick(staging.best_first(staging.reserve_column(kind)))
+    return Slots(marks=(staging.put([anchor], kind, staging.spare_values[kind]),))
 
 
 def _color_anchor_steps(slots: Slots) -> tuple[Step, ...]:
@@ -58,6 +68,7 @@ SUBTASKS = (
         needs=("column", "comparison", "number"),
         steps=lambda slots: (*slots.scope(), Filter(slots.comparison or "", slots.number)),
         propose=_propose_filtering,
+        marking=Marking(stage_subset, share=0.55),
         wordings=(
             "{only}Which rows have a value {compared} in {column}?",
             "List the rows whose value in {column} is {compared}{among}.",
@@ -79,6 +90,8 @@ SUBTASKS = (
         needs=("column", "marks"),
         steps=_color_anchor_steps,
         propose=_propose_color_anchor,
+        marking=Marking(_stage_color_anchor, kinds=_COLORED, own_color=True),
+        priority=30,
         wordings=(
             "Find the row that has a data cell {marked}. What is that row's value in {column}?",
             "What is the value in {column} for the row where a data cell is {marked}?",

@@ -74,6 +74,15 @@ MARKUP_KINDS = {
     )
 }
 MARKUPS = tuple(MARKUP_KINDS)
+MARKS_OF_BEST = tuple(name for name, kind in MARKUP_KINDS.items() if kind.marks_best)
+
+
+def markups_in(region: str) -> tuple[str, ...]:
+    """The markups that questions look for in a region. The released rows rest on their order."""
+    if region == "data":
+        return MARKUPS
+    found = (name for name, kind in MARKUP_KINDS.items() if region in kind.regions)
+    return tuple(sorted(found, key=MARKS_OF_BEST.__contains__))
 
 
 @dataclass(frozen=True)

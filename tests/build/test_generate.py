@@ -10,7 +10,7 @@ from PIL import Image, ImageColor
 import highlightbench as hb
 from highlightbench.build.rows import FEATURES, validate_row
 from highlightbench.build.store import png_bytes
-from highlightbench.build.synthetic.palette import SHADES
+from highlightbench.build.synthetic.palette import COLORS
 from highlightbench.build.synthetic.style import TYPEFACES, choose_style
 from highlightbench.build.synthetic.typeset import typeset
 from highlightbench.cli import main
@@ -53,7 +53,7 @@ def test_bad_arguments_are_named(arguments):
 
 
 def test_every_shade_has_its_name_beyond_doubt():
-    for name, options in (pair for shades in SHADES.values() for pair in shades.items()):
+    for name, options in (pair for colors in COLORS.values() for pair in colors.items()):
         for rgb in map(ImageColor.getrgb, options):
             assert color_name(rgb) == name and is_easily_named(rgb), (name, rgb)
 

@@ -9,11 +9,12 @@ from typing import Any
 from ...scoring import VARIANTS
 from ...subtasks import SUBTASKS, Slots
 from ...subtasks.draw import Draw
+from ...subtasks.staging import Needs
 from ...table import Cell, Docgraph, Filter, Unanswerable
 from ..fairness import Scene, fair_answer
 from ..pose import Question, word
-from .invent import Needs, invent_table
-from .palette import SHADES
+from .invent import invent_table
+from .palette import COLORS
 from .style import choose_style
 from .tables import Table
 from .typeset import typeset
@@ -34,7 +35,7 @@ def counterfactual_tables(seed: int, index: int, asked: Set[str] = frozenset()) 
             break
     style = choose_style(rng, graph, small=True)
     markups: dict[str, dict[str, Any]] = {
-        "H": {"highlight": rng.choice(sorted(SHADES["highlight"]))},
+        "H": {"highlight": rng.choice(sorted(COLORS["highlight"]))},
         "U": {"underline": True},
         "B": {"bold": True},
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, product
 from random import Random
 
+from ...subtasks.staging import Needs
 from ...table import ARROWS, Cell, Docgraph
 from .domains import DOMAINS, GENERAL_METRICS, Domain, Metric
 
@@ -12,18 +13,6 @@ MAX_ROWS, MAX_COLUMNS = 25, 14
 
 _MISSING_SPELLINGS = ("–", "–", "-", "—", "N/A", "n/a", "")
 _OWN_NAMES = ("Ours", "Proposed", "Ours (full)", "Baseline")
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What the questions planned for a table require of it."""
-
-    arrows: bool = False
-    gaps: bool = False
-    groups: bool = False
-    one_label_column: bool = False
-    # A small, flat table in which larger is better everywhere.
-    small: bool = False
 
 
 @dataclass(frozen=True)

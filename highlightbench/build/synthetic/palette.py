@@ -8,7 +8,7 @@ from itertools import combinations
 from random import Random
 
 # A name's palest highlight comes first. Red has no pale one, which people would call pink.
-SHADES = {
+COLORS = {
     "highlight": {
         "yellow": ("#ffc", "#ffb", "#ff8", "#fe6"),
         "orange": ("#fdb", "#fc9", "#fb7"),
@@ -37,16 +37,16 @@ _CONFUSABLE = {
 }
 
 
-def choose_shades(rng: Random, kinds: Sequence[str], anchored: Sequence[str]) -> dict[str, list[str]]:
+def choose_colors(rng: Random, kinds: Sequence[str], anchored: Sequence[str]) -> dict[str, list[str]]:
     """Colour names for a table's highlights and text, no two alike. An anchored kind gets one to spare."""
     while True:
-        shades = {
-            kind: rng.sample(sorted(SHADES[kind]), 2 if kind in anchored else rng.choice([1, 2]))
+        colors = {
+            kind: rng.sample(sorted(COLORS[kind]), 2 if kind in anchored else rng.choice([1, 2]))
             for kind in kinds
-            if kind in SHADES
+            if kind in COLORS
         }
-        names = [name for chosen in shades.values() for name in chosen]
+        names = [name for chosen in colors.values() for name in chosen]
         clash = any(a == b or frozenset((a, b)) in _CONFUSABLE for a, b in combinations(names, 2))
         # Coloured text is hard to read on the one dark highlight.
-        if not clash and not ("color" in shades and "red" in shades.get("highlight", ())):
-            return shades
+        if not clash and not ("color" in colors and "red" in colors.get("highlight", ())):
+            return colors

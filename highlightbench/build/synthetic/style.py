@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from ...table import Docgraph
-from .palette import HEADER_TINTS, SHADES
+from .palette import COLORS, HEADER_TINTS
 
 # The first three come with typst, the others with matplotlib.
 TYPEFACES = (
@@ -34,7 +34,7 @@ class Style:
     header_tint: str | None
     striped: bool
     # The exact colour for each colour name of each markup.
-    shades: dict[str, dict[str, str]]
+    colors: dict[str, dict[str, str]]
 
 
 def choose_style(rng: Random, graph: Docgraph, small: bool = False) -> Style:
@@ -44,9 +44,9 @@ def choose_style(rng: Random, graph: Docgraph, small: bool = False) -> Style:
     size = round(rng.randint(17, largest) * (0.86 if "DejaVu" in typeface else 1))
     gray = any(cell.highlight == "gray" for cell in graph.cells)
     plain = small or gray
-    shades = {kind: {name: rng.choice(options) for name, options in SHADES[kind].items()} for kind in SHADES}
+    colors = {kind: {name: rng.choice(options) for name, options in COLORS[kind].items()} for kind in COLORS}
     if any(cell.highlight and cell.color for cell in graph.cells):
-        shades["highlight"] = {name: options[0] for name, options in SHADES["highlight"].items()}
+        colors["highlight"] = {name: options[0] for name, options in COLORS["highlight"].items()}
     return Style(
         typeface=typeface,
         size=size,
@@ -61,5 +61,5 @@ def choose_style(rng: Random, graph: Docgraph, small: bool = False) -> Style:
         centered_sections=rng.random() < 0.4,
         header_tint=rng.choice(HEADER_TINTS) if not plain and rng.random() < 0.14 else None,
         striped=not plain and not graph.groups and rng.random() < 0.18,
-        shades=shades,
+        colors=colors,
     )

@@ -11,14 +11,13 @@ from ...table import Docgraph, Unanswerable
 from ..fairness import Scene
 from ..pose import Question, pose
 from .invent import invent_table
-from .orders import deal, needs_of, plan_orders
-from .staging import stage
+from .planning import assign_subtasks, needs_of, plan_questions, stage
 from .style import choose_style
 from .typeset import typeset
 
 SOURCE = "synthetic"
 
-# Orders get this many tables to fit on, so that hard ones are not quietly dropped for easy ones.
+# Planned questions get this many tables to fit on, so that hard ones are not quietly dropped for easy ones.
 _TABLES_PER_PLAN = 8
 _BOLD_HEADER_SHARE = 0.4
 
@@ -39,12 +38,12 @@ def synthetic_table(split: str, seed: int, index: int, asked: Set[str] = frozens
     """
     stream = f"{split}-{seed}"
     rng = Random(f"synthetic/{stream}/{index}")
-    dealt = deal(stream, index)
+    assigned = assign_subtasks(stream, index)
     for attempt in count():
         if attempt % _TABLES_PER_PLAN == 0:
-            orders, kinds = plan_orders(rng, dealt)
+            planned, kinds = plan_questions(rng, assigned)
         try:
-            graph, requests = stage(invent_table(rng, needs_of(orders)), orders, kinds, rng)
+            graph, requests = stage(invent_table(rng, needs_of(planned)), planned, kinds, rng)
         except Unanswerable:
             continue
         if rng.random() < _BOLD_HEADER_SHARE:

@@ -127,7 +127,7 @@ def _fills(graph: Docgraph, style: Style, xs: list[int], ys: list[int]) -> Itera
     if style.striped:
         yield from ((xs[0], ys[row], xs[-1], ys[row + 1], STRIPE) for row in graph.data_rows[1::2])
     yield from (
-        (*cell.box, style.shades["highlight"][cell.highlight]) for cell in graph.cells if cell.highlight
+        (*cell.box, style.colors["highlight"][cell.highlight]) for cell in graph.cells if cell.highlight
     )
 
 
@@ -174,7 +174,7 @@ def _write(cell: Cell, graph: Docgraph, style: Style, boxes: list[Any], runs: li
         slack /= 2
     x = left + padding + slack
     baseline = round((top + bottom) / 2 + 0.31 * style.size)
-    ink = style.shades["color"][cell.color] if cell.color else _INK
+    ink = style.colors["color"][cell.color] if cell.color else _INK
     if cell.underline:
         line = baseline + round(0.13 * style.size)
         boxes.append((round(x), line, round(x + text_width), line + 1 + (style.size >= 28), ink))
