@@ -5,6 +5,9 @@ Each command is a module here with `add_command(commands)`, which registers a pa
 """
 
 import argparse
+import codecs
+import io
+import json
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,7 +26,16 @@ def positive_int(text: str) -> int:
     return int(text)
 
 
+def _as_json_escapes(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    # A pipe on Windows is cp1252, which has no arrows. Escaped in this way, printed JSON keeps its meaning.
+    codecs.register_error("json_escapes", _as_json_escapes)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="json_escapes")
     parser = argparse.ArgumentParser(
         prog="highlightbench", description="Evaluate vision-language models on marked-up tables."
     )

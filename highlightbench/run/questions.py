@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import xxhash
 
 from ..errors import InputError
 from ..loading import CONFIGS, load_dataset
+from .selection import Filters, filter_rows, limit_rows, tidy_filters
 
 Row = dict[str, Any]
 
@@ -23,24 +24,39 @@ class Questions:
     split: str
     limit: int | None
     rows: list[Row]
-    # These three cover the whole split, so that they do not depend on the limit.
+    # These four cover the whole split, so that they do not depend on which rows are selected.
     split_rows: int
     fingerprint: str
     longest_answer: int
+    first_row: Row = field(repr=False)
+    filters: Filters = field(default_factory=dict)
+    spread: bool = False
+
+    def select(
+        self, limit: int | None = None, filters: Filters | None = None, spread: bool = False
+    ) -> "Questions":
+        """The rows of a whole split that pass the filters, up to the limit. See `selection.limit_rows`."""
+        filters = tidy_filters(filters or {})
+        rows = filter_rows(self.rows, filters, f"{self.config}/{self.split}")
+        rows = rows if limit is None else limit_rows(rows, limit, spread)
+        return replace(self, rows=rows, limit=limit, filters=filters, spread=spread and limit is not None)
 
 
-def load_questions(config: str = "synthetic", split: str = "test", limit: int | None = None) -> Questions:
-    """The first `limit` rows of one of the benchmark's configs, or of the user's own set in a folder."""
-    if limit is not None and limit < 1:
-        raise InputError(f"the limit must be 1 or more, not {limit}")
+def load_questions(
+    config: str = "synthetic", split: str = "test", limit: int | None = None, filters: Filters | None = None
+) -> Questions:
+    """One of the benchmark's configs, or the user's own set in a folder.
+
+    `filters` keeps rows by their columns, as in `{"markup": ["bold"]}`, and `limit` the first of those.
+    """
     if config in CONFIGS:
-        return _gather(_benchmark_rows(config, split), config, split, limit)
+        return _gather(_benchmark_rows(config, split), config, split).select(limit, filters)
     if not Path(config).is_dir():
         raise InputError(f"{config} is neither a folder nor one of the configs {', '.join(CONFIGS)}")
     from .own_set import read_own_set
 
     folder = Path(config).resolve()
-    return _gather(read_own_set(folder, split), str(folder), split, limit)
+    return _gather(read_own_set(folder, split), str(folder), split).select(limit, filters)
 
 
 def fingerprint(value: object) -> str:
@@ -56,7 +72,7 @@ def _benchmark_rows(config: str, split: str) -> Iterator[Row]:
             yield row | {"image": row["image"]["bytes"]}
 
 
-def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str, limit: int | None) -> Questions:
+def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str) -> Questions:
     rows: list[Row] = []
     images: dict[str, bytes] = {}
     ids: set[str] = set()
@@ -72,13 +88,12 @@ def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str, limit:
         for part in (row["id"], image_id, row["question"], row["answer"], str(row.get("docgraph"))):
             digest.update(f"{len(part)}:{part}".encode(errors="surrogatepass"))
         longest = max(longest, len(row["answer"].encode(errors="surrogatepass")))
-        if limit is None or number < limit:
-            row["image"] = images.setdefault(image_id, given["image"])
-            if isinstance(row.get("docgraph"), str):  # An image's rows need only one copy.
-                row["docgraph"] = sys.intern(row["docgraph"])
-            for name in ("image_id", "table_id"):
-                row[name] = str(row.get(name) or row.get("image_id") or image_id)
-            rows.append(row)
+        row["image"] = images.setdefault(image_id, given["image"])
+        if isinstance(row.get("docgraph"), str):  # An image's rows need only one copy.
+            row["docgraph"] = sys.intern(row["docgraph"])
+        for name in ("image_id", "table_id"):
+            row[name] = str(row.get(name) or row.get("image_id") or image_id)
+        rows.append(row)
     if not rows:
         raise InputError(f"the {split} split of {config} has no rows")
-    return Questions(config, split, limit, rows, len(ids), digest.hexdigest(), longest)
+    return Questions(config, split, None, rows, len(rows), digest.hexdigest(), longest, rows[0])
