@@ -1,56 +1,65 @@
-"""95% intervals for questions that come in clusters. They are in closed form, so they never vary."""
+"""Intervals for questions that come in clusters. They are in closed form, so they never vary."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from math import fsum, sqrt
+from math import fsum, inf, sqrt
+from statistics import NormalDist
 
-_Z = 1.959964
 _T_FOR_FEW = {1: 12.706205, 2: 4.302653, 3: 3.182446, 4: 2.776445}
 
-Cluster = tuple[int, int]
+Cluster = tuple[float, int]
 """The sum of a cluster's outcomes, and their number."""
 
 
 def clustered_interval(correct: Iterable[bool], tables: Iterable[Hashable]) -> tuple[float, float]:
-    """The interval of an accuracy, from each question's outcome and table."""
-    return rate_interval(_clusters(correct, tables))
+    """The 95% interval of an accuracy, from each question's outcome and table."""
+    return rate_interval(clusters_of(correct, tables))
 
 
 def paired_difference(
     first: Iterable[bool], second: Iterable[bool], tables: Iterable[Hashable]
 ) -> tuple[float, float, float]:
-    """The accuracy of `first` less that of `second` on the same questions, then its interval's two ends."""
-    clusters = _clusters((int(a) - int(b) for a, b in zip(first, second, strict=True)), tables)
-    mean = _mean(clusters)
+    """The accuracy of `first` less that of `second` on the same questions, then its 95% interval's ends."""
+    clusters = clusters_of((int(a) - int(b) for a, b in zip(first, second, strict=True)), tables)
+    return mean(clusters), *difference_interval(clusters)
+
+
+def difference_interval(clusters: Sequence[Cluster], confidence: float = 0.95) -> tuple[float, float]:
+    """Student's interval for a mean of paired differences, kept from shrinking where few pairs differ."""
     if len(clusters) == 1:
-        return mean, -1.0, 1.0
+        return -1.0, 1.0
+    centre, z = mean(clusters), _normal(confidence)
     if variance := _variance(clusters):
-        margin = _student_t(len(clusters) - 1) * sqrt(variance)
+        # As in Agresti and Min's interval, a few pairs that differ are added to those that were seen.
+        added = z**2 / 2 / sum(size for _, size in clusters) ** 2
+        margin = _student_t(len(clusters) - 1, confidence) * sqrt(variance + added)
     else:  # Tables that all agree leave room for a share of unseen ones that do not.
-        margin = (1 + abs(mean)) * _Z**2 / (len(clusters) + _Z**2)
-    return mean, max(-1.0, mean - margin), min(1.0, mean + margin)
+        margin = (1 + abs(centre)) * z**2 / (len(clusters) + z**2)
+    return max(-1.0, centre - margin), min(1.0, centre + margin)
 
 
-def rate_interval(clusters: Sequence[Cluster]) -> tuple[float, float]:
+def rate_interval(clusters: Sequence[Cluster], confidence: float = 0.95) -> tuple[float, float]:
     """Wilson's interval at the number of independent questions that the clusters are worth."""
-    rate = _mean(clusters)
+    rate = mean(clusters)
     if len(clusters) == 1:
         return 0.0, 1.0
     questions = sum(size for _, size in clusters)
     if rate in (0, 1):
         # Nothing shows how alike a table's questions are, so each table counts as one.
-        worth, quantile = questions**2 / sum(size**2 for _, size in clusters), _Z
+        worth, quantile = questions**2 / sum(size**2 for _, size in clusters), _normal(confidence)
     else:
         spread = rate * (1 - rate)
         worth = spread / max(_variance(clusters), spread / questions)
-        quantile = _student_t(len(clusters) - 1)
+        quantile = _student_t(len(clusters) - 1, confidence)
+    if quantile == inf:
+        return 0.0, 1.0
     pull = quantile**2 / worth
     centre = (rate + pull / 2) / (1 + pull)
     margin = sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     return (centre - margin if rate > 0 else 0.0), (centre + margin if rate < 1 else 1.0)
 
 
-def _clusters(outcomes: Iterable[int], tables: Iterable[Hashable]) -> list[Cluster]:
+def clusters_of(outcomes: Iterable[int], tables: Iterable[Hashable]) -> list[Cluster]:
     totals, sizes = Counter[Hashable](), Counter[Hashable]()
     for outcome, table in zip(outcomes, tables, strict=True):
         totals[table] += int(outcome)
@@ -60,18 +69,34 @@ def _clusters(outcomes: Iterable[int], tables: Iterable[Hashable]) -> list[Clust
     return [(totals[table], size) for table, size in sizes.items()]
 
 
-def _mean(clusters: Sequence[Cluster]) -> float:
-    return sum(total for total, _ in clusters) / sum(size for _, size in clusters)
+def mean(clusters: Sequence[Cluster]) -> float:
+    return fsum(total for total, _ in clusters) / sum(size for _, size in clusters)
 
 
 def _variance(clusters: Sequence[Cluster]) -> float:
-    """The cluster-robust variance of the mean; in integers, so that no spread is exactly zero."""
-    grand_total, questions = sum(total for total, _ in clusters), sum(size for _, size in clusters)
-    squares = sum((total * questions - grand_total * size) ** 2 for total, size in clusters)
+    """The cluster-robust variance of the mean. It divides last, so that no spread is exactly zero."""
+    grand_total, questions = fsum(total for total, _ in clusters), sum(size for _, size in clusters)
+    squares = fsum((total * questions - grand_total * size) ** 2 for total, size in clusters)
     return squares * len(clusters) / ((len(clusters) - 1) * questions**4)
 
 
-def _student_t(freedom: int) -> float:
-    """The 97.5th percentile of Student's t, by Fisher's expansion where that is good to 0.001."""
-    terms = (_Z, 2.372271, 2.822499, 2.555850, 1.589534)
-    return _T_FOR_FEW.get(freedom) or fsum(term / freedom**power for power, term in enumerate(terms))
+def _normal(confidence: float) -> float:
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def _student_t(freedom: int, confidence: float) -> float:
+    """The two-sided quantile of Student's t, by Fisher's expansion.
+
+    That fails below five degrees of freedom, where only 95% is known and any other interval has no bounds.
+    """
+    if freedom in _T_FOR_FEW:
+        return _T_FOR_FEW[freedom] if confidence == 0.95 else inf
+    z = _normal(confidence)
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return fsum(term / freedom**power for power, term in enumerate(terms))

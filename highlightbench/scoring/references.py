@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
-FIELDS = ("answer", "family", "subtask", "markup", "variant", "table_id", "image_id", "marked_values")
+FIELDS = ("answer", "family", "subtask", "markup", "variant", "table_id", "image_id", "marked_values", "plan")
 
 
 def as_list(values: Any, name: str) -> list[Any]:

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from .intervals import rate_interval
+from .causes import RUNGS, Reply, diagnosis_scores
+from .intervals import Cluster, rate_interval
 from .normalise import normalise
 from .probes import FAILURE_KINDS, PROBED_SUBTASK, VARIANTS, probe
+from .reach import dial_and_level, reach_scores
 from .references import FIELDS, as_columns, as_list
 from .verdict import FORMAT_ERRORS, judge, read_gold
 
@@ -31,12 +33,17 @@ class _Outcome(NamedTuple):
 
 
 class Tally:
-    """Counts that add up across batches and processes. They grow with the tables, not the predictions."""
+    """Counts that add up across batches and processes.
+
+    They grow with the tables and the diagnostic questions, not with the predictions.
+    """
 
     def __init__(self) -> None:
         # Plain tuples in the order of _Outcome, which are much cheaper to make.
         self._outcomes = Counter[tuple[Any, ...]]()
         self._by_table = Counter[tuple[str | None, bool]]()
+        # Plain tuples in the order of Reply.
+        self._by_rung = Counter[tuple[Any, ...]]()
 
     def __len__(self) -> int:
         return self._outcomes.total()
@@ -51,10 +58,10 @@ class Tally:
                 f"and references ({len(columns['answer'])})"
             )
         outcomes, by_table = Counter[tuple[Any, ...]](), Counter[tuple[str | None, bool]]()
+        by_rung = []
         rows = zip(predictions, *(columns[field] for field in FIELDS), strict=True)
-        for index, (prediction, answer, family, subtask, markup, variant, table, image, marked) in enumerate(
-            rows
-        ):
+        for index, row in enumerate(rows):
+            prediction, answer, family, subtask, markup, variant, table, image, marked, plan = row
             try:
                 verdict = judge(prediction, answer)
                 outcome: tuple[Any, ...]
@@ -68,17 +75,21 @@ class Tally:
                 outcomes[outcome] += 1
             except (TypeError, ValueError) as error:
                 raise ValueError(f"reference {index}: {error}") from None
+            if variant in RUNGS:
+                question = (None if part is None else str(part) for part in (table, plan))
+                by_rung.append((*question, markup, variant, verdict.reason))
             table = image if table is None else table
             by_table[None if table is None else str(table), verdict.correct] += 1
         self._outcomes.update(outcomes)
         self._by_table.update(by_table)
+        self._by_rung.update(by_rung)
 
     def counts(self) -> list[Any]:
         """The counts in a form that survives JSON, for `merge` in another process."""
-        return [list(self._outcomes.items()), list(self._by_table.items())]
+        return [list(counter.items()) for counter in (self._outcomes, self._by_table, self._by_rung)]
 
     def merge(self, counts: list[Any]) -> None:
-        for counter, items in zip((self._outcomes, self._by_table), counts, strict=True):
+        for counter, items in zip((self._outcomes, self._by_table, self._by_rung), counts, strict=True):
             counter.update({tuple(key): count for key, count in items})
 
     def scores(self) -> dict[str, float]:
@@ -97,12 +108,15 @@ class Tally:
         scores["n"] = len(self)
         if any(outcome.from_row for outcome, _ in outcomes):
             scores["ci_low"], scores["ci_high"] = rate_interval(self._clusters())
-        return scores | rates | _balanced(outcomes) | _failures(outcomes)
+        diagnosis = diagnosis_scores({Reply(*reply): count for reply, count in self._by_rung.items()})
+        return scores | rates | _balanced(outcomes) | _failures(outcomes) | reach_scores(rates) | diagnosis
 
-    def _clusters(self) -> list[tuple[int, int]]:
+    def _clusters(self) -> list[Cluster]:
         counts = self._by_table
         tables = {table for table, _ in counts} - {None}
-        clusters = [(counts[table, True], counts[table, True] + counts[table, False]) for table in tables]
+        clusters: list[Cluster] = [
+            (counts[table, True], counts[table, True] + counts[table, False]) for table in tables
+        ]
         # A question that names no table is a cluster of its own.
         return clusters + [(1, 1)] * counts[None, True] + [(0, 1)] * counts[None, False]
 
@@ -127,6 +141,8 @@ def _shares(outcome: _Outcome) -> Iterator[tuple[str, bool]]:
         yield "markup_dependent", correct
     if outcome.variant in VARIANTS and outcome.subtask is not None:
         yield f"subtask/{outcome.subtask}/{outcome.variant}", correct
+    if rung := dial_and_level(outcome.variant):
+        yield f"ladder/{rung[0]}/{rung[1]}", correct
     if outcome.value_correct is not None:
         yield f"value_correct/{outcome.variant}", outcome.value_correct
         yield f"marker_hit/{outcome.variant}", bool(outcome.marker_hit)

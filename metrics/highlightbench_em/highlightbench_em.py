@@ -17,12 +17,14 @@ import filelock
 # `evaluate` copies only the siblings that this file names, so it names those that `tally` needs too.
 # It takes a comment at the end of an import for a path.
 # ruff: noqa: F401
+from .causes import diagnosis_scores
 from .compare import same
 from .extract import extract
 from .intervals import rate_interval
 from .literals import Reader
 from .normalise import normalise
 from .probes import probe
+from .reach import reach_scores
 from .references import as_columns
 from .tally import Tally
 from .verdict import judge

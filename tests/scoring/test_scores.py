@@ -134,7 +134,8 @@ def test_intervals_cover_the_truth(tables, alpha, beta):
 
 def test_paired_difference():
     first, second = [True] * 8 + [False] * 3, [False] * 5 + [True] * 4 + [False] * 2
-    margin = 2.228139 * stdev(a - b for a, b in zip(first, second, strict=True)) / 11**0.5
+    variance = stdev(a - b for a, b in zip(first, second, strict=True)) ** 2 / 11
+    margin = 2.228139 * (variance + 1.959964**2 / 2 / 11**2) ** 0.5
     expected = pytest.approx((4 / 11, 4 / 11 - margin, 4 / 11 + margin), abs=1e-4)
     assert paired_difference(first, second, range(11)) == expected
     difference, low, high = paired_difference(first, first, range(11))

@@ -1,0 +1,1 @@
+../../highlightbench/scoring/reach.py
