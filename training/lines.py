@@ -10,7 +10,7 @@ from random import Random
 import cv2
 import numpy as np
 from fontTools.ttLib import TTFont
-from PIL import ImageFont
+from PIL import Image, ImageFont
 
 from highlightbench.pipeline.read.glyphs import DIGIT_HEIGHT, scaled
 
@@ -27,24 +27,31 @@ _COMMON = re.compile(r"Latin Modern Roman$|Termes|Liberation S|Libertine|DejaVu 
 _SYMBOLS = re.compile(r"Latin Modern Math|STIX Math|DejaVu Sans")
 _OTHER_SHAPES = {"–": "−−–", "*": "**∗⋆", "✓": "✓✔", "✗": "✗✘"}
 _LARGE = 64
-_HINTED = (11, 12, 13, 14, 15, 16, 18, 21)
+_SCRIPT_SIZES = (38, 42, 45, 48, 52)
+_FILTERS = (Image.Resampling.BOX,) * 3 + (Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR)
+_HINTED = (7, 8, 8, 9, 9, 10, 10, 11, 12, 13, 14, 15, 16, 18, 21)
 
 
 @dataclass(frozen=True, eq=False)
 class Face:
     path: Path
     family: str
-    bold: bool
+    # 1 or 0, and a half for a medium face.
+    bold: float
     italic: bool
     characters: frozenset[int]
 
 
 @dataclass(frozen=True)
 class Line:
-    """Ink as the net sees it, and for each of its pixel columns the weight, bold and underline (or NaN)."""
+    """Ink as the net sees it, and for each of its pixel columns the weight, bold and underline (or NaN).
+
+    `places` has, for each character, 0 if it is set in line, 1 if raised and 2 if lowered or small.
+    """
 
     ink: np.ndarray
     text: str
+    places: list[int]
     styles: np.ndarray
 
 
@@ -54,10 +61,11 @@ class Typesetter:
         for path in sorted(path for folder in font_folders for path in folder.rglob("*.[ot]tf")):
             family, style = map(str, ImageFont.truetype(path).getname())
             wanted, has_symbols = _FAMILIES.fullmatch(family), _SYMBOLS.fullmatch(family)
-            if (wanted or has_symbols) and not re.search("Thin|Extra|Black|Medium|^[56] |12 Bold$", style):
+            if (wanted or has_symbols) and not re.search("Thin|Extra ?Light|^[56] |12 Bold$", style):
                 characters = frozenset(TTFont(path, lazy=True).getBestCmap())
                 italic = bool(re.search("Italic|Oblique", style))
-                face = Face(path, family, "bold" in style.lower() or "Demi" in family, italic, characters)
+                is_bold = bool(re.search("[Bb]old|Black", style)) or "Demi" in family
+                face = Face(path, family, 0.5 if "Medium" in style else is_bold, italic, characters)
                 self.faces += (
                     [face] * bool(wanted) * (1 if italic else 8) * (3 if _COMMON.search(family) else 1)
                 )
@@ -69,20 +77,26 @@ class Typesetter:
         ink, styles = self._draw(random, face, size, runs)
         digit_height = len(_glyph(face, size, "8")[0])
         if size == _LARGE:
-            shrink = math.exp(random.uniform(math.log(6.5), math.log(26))) / digit_height
-            stretch = random.uniform(0.88, 1.12)
-            ink = cv2.resize(ink, None, fx=shrink * stretch, fy=shrink, interpolation=cv2.INTER_AREA)
+            low, high = (4.6, 8) if random.random() < 0.42 else (7.5, 26)
+            shrink = math.exp(random.uniform(math.log(low), math.log(high))) / digit_height
+            shape = round(ink.shape[1] * shrink * random.uniform(0.88, 1.12)), round(len(ink) * shrink)
+            if (kernel := random.choice(_FILTERS)) == Image.Resampling.BOX:
+                ink = cv2.resize(ink, shape, interpolation=cv2.INTER_AREA)
+            else:
+                ink = np.asarray(Image.fromarray(ink).resize(shape, kernel))
             digit_height *= shrink
-        ink = _degrade(random, ink)
+        ink = _degrade(random, ink, digit_height)
         left, top, width, height = cv2.boundingRect((ink > 0.35 * ink.max()).astype(np.uint8))
         left, top, full_width = max(left - 1, 0), max(top - 1, 0), ink.shape[1]
         ink = ink[top : top + height + 2, left : left + width + 2]
         line = scaled(ink, DIGIT_HEIGHT / digit_height * random.lognormvariate(0, 0.1))
         columns = np.linspace(left, left + ink.shape[1], line.shape[1], endpoint=False) / full_width
         text = "".join(text for text, _ in runs)
-        return Line(
-            np.roll(line, random.randint(-1, 1), 0), text, styles[(columns * len(styles)).astype(int)]
-        )
+        places = [
+            ("", "^", "_").index(place) * (character not in " *†‡") for run, place in runs for character in run
+        ]
+        line = np.roll(line, random.randint(-1, 1), 0)
+        return Line(line, text, places, styles[(columns * len(styles)).astype(int)])
 
     def _draw(self, random: Random, face: Face, size: int, runs: list[Run]) -> tuple[np.ndarray, np.ndarray]:
         width = size * (2 * sum(len(text) for text, _ in runs) + 3)
@@ -91,8 +105,9 @@ class Typesetter:
         space, tracking = random.uniform(0.65, 1.35), size * random.uniform(-0.03, 0.025)
         ends = [x]
         for text, place in runs:
-            small = (44 if size == _LARGE else max(9, round(0.75 * size))) if place else size
-            shift = round(size * {"": 0, "^": -0.36, "_": random.choice([0, 0.17])}[place])
+            small = max(6, round(random.choice(_SCRIPT_SIZES) * size / _LARGE)) if place else size
+            drop = random.uniform(0.12, 0.25) if small > 0.72 * size or random.random() < 0.5 else 0
+            shift = round(size * {"": 0, "^": -random.uniform(0.27, 0.44), "_": drop}[place])
             for character in text:
                 glyph, left, top, advance = self._shape(random, face, small, character)
                 left, top = max(0, round(x + left)), max(0, baseline + top + shift)
@@ -139,15 +154,18 @@ def _underline(random: Random, ink: np.ndarray, baseline: int, size: int) -> Non
     np.maximum(rule, line, out=rule)
 
 
-def _degrade(random: Random, ink: np.ndarray) -> np.ndarray:
+def _degrade(random: Random, ink: np.ndarray, digit_height: float) -> np.ndarray:
     cover = (ink.astype(np.float32) / 255) ** random.lognormvariate(0, 0.15)
-    if random.random() < 0.2:
+    # Small print that is also blurred, pale and compressed cannot be read, and teaches only guessing.
+    harm = 1 if digit_height > 7 else 0.5
+    if random.random() < 0.2 * harm:
         cover = cv2.GaussianBlur(cover, (3, 3), random.uniform(0.3, 0.65))
-    contrast = random.choices([1, random.uniform(0.8, 1), random.uniform(0.28, 0.8)], [55, 22, 23])[0]
+    contrast = random.choices([1, random.uniform(0.8, 1), random.uniform(0.28, 0.8)], [55, 22, 23 * harm])[0]
     paper = random.choice([255, 255, random.randint(190, 250)])
     gray = (paper * (1 - contrast * cover) + 0.5).astype(np.uint8)
     if random.random() < 0.35:
-        file = cv2.imencode(".jpg", gray, [cv2.IMWRITE_JPEG_QUALITY, random.randint(55, 95)])[1]
+        quality = round(95 - harm * random.uniform(0, 40))
+        file = cv2.imencode(".jpg", gray, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
         gray = cv2.imdecode(file, cv2.IMREAD_GRAYSCALE)
         paper += random.choice([0, 0, 0, -6, 4])
     return (255 * (1 - gray / paper).clip(0, 1)).astype(np.uint8)

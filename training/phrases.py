@@ -16,7 +16,7 @@ Run = tuple[str, str]
 
 
 def phrase(random: Random) -> list[Run]:
-    kind = random.choices([_value, _label, _lone, _noise], [52, 37, 4, 7])[0]
+    kind = random.choices([_value, _label, _lone, _noise], [60, 31, 4, 5])[0]
     runs = kind(random)
     if kind is not _lone and random.random() < 0.2:
         arrow, space = random.choice("↑↓↑↓↑↓↑↓↑↓▲▼"), random.choice(["", " "])
@@ -36,7 +36,8 @@ def _number(random: Random) -> str:
     if random.random() < 0.2:
         return whole
     whole = random.choices([whole, "0", ""], [80, 17, 3])[0]
-    point = "," if random.random() < 0.03 else "."
+    point = "," if random.random() < 0.06 else "."
+    whole = whole.replace(",", ".") if point == "," else whole
     return whole + point + _digits(random, random.choice([1, 1, 1, 2, 2, 3, 4]))
 
 
@@ -44,6 +45,11 @@ def _value(random: Random) -> list[Run]:
     sign = random.choices(["", "-", "–", "+", random.choice("<>~≈$≥≤")], [80, 6, 6, 5, 3])[0]
     text = sign + _number(random) + (random.choice(_UNITS) if random.random() < 0.2 else "")
     other, space = _number(random), random.choice(["", " "])
+    if random.random() < 0.03:
+        base = random.choice(["10", "10", "2", f"{other[:3]}{space}{random.choice('××·')}{space}10"])
+        return [(base, ""), (random.choice(["", "–"]) + _digits(random, random.choice([1, 1, 2])), "^")]
+    if random.random() < 0.01:
+        return [(_note(random), "^"), (text, "")]
     endings = {
         ("", ""): 62,
         (f"{space}±{space}{other}", ""): 12,
@@ -54,11 +60,21 @@ def _value(random: Random) -> list[Run]:
         ): 6,
         (f"{space}/{space}{other}", ""): 3,
         (f" {other}", random.choice(["", "_"])): 3,
+        (_note(random), "^"): 9,
+        (random.choice([other, other[:1], f"+{other}", f"–{other}"]), random.choice("__^")): 4,
         (random.choice(["*", "**", "†", "‡"]), random.choice(["", "^"])): 4,
         (f"{random.choice('eeE')}{random.choice('-–+')}{_digits(random, random.randint(1, 2))}", ""): 3,
         (f"{space}{random.choice('×·')}{space}{other}", ""): 1,
     }
     return [(text, ""), random.choices(list(endings), list(endings.values()))[0]]
+
+
+def _note(random: Random) -> str:
+    """A footnote mark."""
+    digit, letter = random.choice(string.digits), random.choice("abcdefg")
+    forms = [digit, _digits(random, 2), letter, f"{digit},{random.randint(1, 9)}", f"{letter},{letter}"]
+    forms += [f"({digit})", f"[{digit}]", f"{digit})"]
+    return random.choices(forms, [12, 2, 5, 1, 1, 1, 1, 1])[0]
 
 
 def _word(random: Random) -> str:
@@ -80,7 +96,7 @@ def _label(random: Random) -> list[Run]:
         text += random.choice([" ", " ", " ", " ", "-", "-", "-", "/", "@", " + ", "_", "=", ", "]) + _word(
             random
         )
-    script = random.choice(["†", "*", "‡", "+", _word(random)[:4]]) if random.random() < 0.1 else ""
+    script = random.choice(["†", "*", "‡", "+", _note(random), _word(random)[:4]]) * (random.random() < 0.14)
     return [(text + "+" * (random.random() < 0.03), ""), (script, random.choice("^_"))]
 
 
