@@ -5,8 +5,8 @@ Usage: python dataset_script/build_release.py
 Each file's name holds a hash of its content, so `git status` is clean after a faithful rebuild.
 """
 
-from highlightbench.build.synthetic.configs import build_config
-from highlightbench.build.synthetic.recipe import TABLES
+from highlightbench.build.configs import build_config
+from highlightbench.build.recipe import TABLES
 from highlightbench.loading import config_folder
 
 if __name__ == "__main__":

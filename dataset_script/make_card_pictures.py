@@ -9,9 +9,9 @@ from typing import Any
 import typst
 from PIL import Image
 
+from highlightbench.build.recipe import SEED
 from highlightbench.build.store import png_bytes
 from highlightbench.build.synthetic.counterfactual import counterfactual_tables
-from highlightbench.build.synthetic.recipe import SEED
 from highlightbench.integrations.release import cards_folder
 from highlightbench.run.questions import Row
 from highlightbench.subtasks import SUBTASKS

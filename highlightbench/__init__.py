@@ -12,7 +12,7 @@ _HOMES = {
     "exact_match_reward": "integrations.reward",
     "judge": "scoring",
     "score": "scoring",
-    "generate": "build.synthetic.stream",
+    "generate": "build.stream",
     "load_dataset": "loading",
     "load_metric": "metric",
     "read_table": "pipeline.read",

@@ -1,13 +1,15 @@
 """Decides whether a question has exactly one right answer that a careful person can read off the image."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from random import Random
+from typing import Any, TypeGuard
 
 from ..scoring import normalise
 from ..table import (
     MARKUPS,
+    AnyOf,
     Cell,
     Check,
     Docgraph,
@@ -17,6 +19,7 @@ from ..table import (
     Plan,
     Ref,
     Select,
+    Step,
     Unanswerable,
     execute,
     has_markup,
@@ -32,12 +35,14 @@ class Scene:
 
     `doubts` maps a cell's (row, column) to what is unclear to the eye there: a markup's name (is the
     cell marked so?), `shade` (what is its colour called?), `text`, or `spelling` (a label that a
-    question can name, but that has no one spelling as an answer).
+    question can name, but that has no one spelling as an answer). `definitions` has a sentence for each
+    markup or grade that a question must explain, such as a bold that is only a medium weight.
     """
 
     graph: Docgraph
     striped: bool = False
     doubts: Mapping[tuple[int, int], frozenset[str]] = field(default_factory=dict)
+    definitions: Mapping[str, str] = field(default_factory=dict)
 
     def doubted(self, cells: Iterable[Cell], aspects: Iterable[str]) -> bool:
         aspects = set(aspects)
@@ -76,10 +81,11 @@ def _objections(plan: Plan, execution: Execution, scene: Scene) -> Iterator[str]
     graph, scope = scene.graph, execution.trace[0].cells
     select = plan.steps[0]
     assert isinstance(select, Select)
-    marks = [step for step in plan.steps if isinstance(step, Filter) and step.test in MARKUPS]
+    marks = [step for step in plan.steps if _is_plain_mark(step)]
 
     reached = [step.column for step in plan.steps if isinstance(step, Move) and step.column is not None]
     for noun, named in (("row", select.rows), ("column", (*select.columns, *reached))):
+        named = [label for label in named if isinstance(label, str | int)]
         if not all(scene.is_clear_label(noun, label, ["text"]) for label in named) or not all(
             scene.is_clear_label(noun, label, ["text", "spelling"])
             for label in _answered(plan, execution, noun)
@@ -114,13 +120,32 @@ def _objections(plan: Plan, execution: Execution, scene: Scene) -> Iterator[str]
 
     if "value" in plan.answer.values() and None in execution.answer.values():
         yield "the cell asked for has no value"
-    if marks and [] in execution.answer.values():
+    # What a plan asks about in other ways: under a negation, in another column, or by its grade.
+    others = plan.markups - {mark.test for mark in marks} - {"arrow"}
+    if (marks or others) and [] in execution.answer.values():
         yield "nothing has the markup"
     for mark in marks:
         if all(
             _answer_on(other, plan) in (None, execution.answer) for other in _placements(mark, scope, graph)
         ):
             yield f"the answer is the same wherever the {mark.test} is"
+    for name in sorted(others):
+        if all(_answer_on(other, plan) in (None, execution.answer) for other in _scatterings(name, graph)):
+            yield f"the answer is the same wherever the {name} is"
+
+
+def _is_plain_mark(step: Step) -> TypeGuard[Filter]:
+    return isinstance(step, Filter) and step.test in MARKUPS and step.column is None and not step.negate
+
+
+def has_idle_filter(plan: Plan, graph: Docgraph) -> bool:
+    """Whether the answer stays the same with one of the plan's conditions left out."""
+    answer = _answer_on(graph, plan)
+    return any(
+        _answer_on(graph, Plan(plan.steps[:place] + plan.steps[place + 1 :], plan.answer)) == answer
+        for place, step in enumerate(plan.steps)
+        if isinstance(step, Filter | AnyOf)
+    )
 
 
 def _answered(plan: Plan, execution: Execution, noun: str) -> Iterator[str]:
@@ -150,8 +175,14 @@ def _placements(mark: Filter, scope: tuple[Cell, ...], graph: Docgraph) -> Itera
     changes += [{cell: on} | dict.fromkeys(marked[:1], off) for cell in plain[:_MOST_PLACEMENTS]]
     changes += [{cell: off} for cell in marked[1:_MOST_PLACEMENTS]]
     for change in changes:
-        changed = {(cell.row, cell.column): replace(cell, **markup) for cell, markup in change.items()}
-        yield replace(graph, cells=tuple(changed.get((cell.row, cell.column), cell) for cell in graph.cells))
+        yield graph.with_marks(change)
+
+
+def _scatterings(name: str, graph: Docgraph) -> Iterator[Docgraph]:
+    """The table with a markup or a grade drawn anew for each data cell, from those that it has."""
+    rng, found = Random(0), [getattr(cell, name) for cell in graph.data_cells]
+    for _ in range(_MOST_PLACEMENTS):
+        yield graph.with_marks({cell: {name: rng.choice(found)} for cell in graph.data_cells})
 
 
 def _answer_on(graph: Docgraph, plan: Plan) -> dict | None:

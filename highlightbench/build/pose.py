@@ -24,6 +24,7 @@ class Request:
     subtask: str
     hint: Slots | None = None
     truth: bool = True
+    scope: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def word(subtask: Subtask, slots: Slots, scene: Scene, rng: Random, test: bool) 
     # A question that names no row, column or value is about the cells in its answer.
     names_entities = slots.rows or slots.column is not None or slots.number
     signature = f"{wording}|{plan.to_json()}|{'' if names_entities else answer}"
-    text = phrase(subtask, wording, slots, scene.graph, rng, scene.striped)
+    text = phrase(subtask, wording, slots, scene.graph, rng, scene.striped, scene.definitions)
     return Question(subtask, text, plan, answer, (text, signature))
 
 
@@ -57,7 +58,7 @@ def pose(
 ) -> Question | None:
     """A fair question that shares no signature with those `asked`, or None if none turns up."""
     subtask = SUBTASKS[request.subtask]
-    draw = Draw(scene.graph, rng, request.hint, request.truth)
+    draw = Draw(scene.graph, rng, request.hint, request.truth, request.scope)
     for _ in range(_ATTEMPTS):
         try:
             question = word(subtask, subtask.propose(draw), scene, rng, test)

@@ -47,21 +47,22 @@ def table_rows(
     table_id: str,
     source: str,
     variant: str = "original",
+    image_id: str | None = None,
 ) -> Iterator[Row]:
     """One image's rows. The image, a PIL image or PNG bytes, is passed through as it is."""
-    image_id = table_id if variant == "original" else f"{table_id}-{variant}"
+    prefix = table_id if variant == "original" or f"-{variant}-" in table_id else f"{table_id}-{variant}"
     docgraph = graph.to_json()
     marked_values = _marked_values(graph)
     for number, question in enumerate(questions):
         yield {
-            "id": f"{image_id}-{number:02d}",
+            "id": f"{prefix}-{number:02d}",
             "image": image,
             "question": question.text,
             "answer": json.dumps(question.answer, ensure_ascii=False),
             "family": question.subtask.family,
             "subtask": question.subtask.name,
             "variant": variant,
-            "image_id": image_id,
+            "image_id": image_id or prefix,
             "table_id": table_id,
             "markup": _markup(question.plan),
             "marked_values": list(marked_values),

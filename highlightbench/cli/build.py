@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from ..build.synthetic.recipe import SEED, TABLES
+from ..build.recipe import SEED, TABLES
 from . import Commands, build_real, positive_int
 
 
@@ -33,7 +33,7 @@ def add_command(commands: Commands) -> None:
 
 
 def _build(arguments: argparse.Namespace) -> None:
-    from ..build.synthetic.configs import build_config
+    from ..build.configs import build_config
 
     tables = {split: min(count, arguments.tables) for split, count in TABLES[arguments.config].items()}
     splits = build_config(

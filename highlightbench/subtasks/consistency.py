@@ -117,4 +117,21 @@ SUBTASKS = (
             "Proofread {column}: is the figure that is {marked} in fact the {extreme} from top to bottom?",
         ),
     ),
+    Subtask(
+        name="markup_audit",
+        family=FAMILY,
+        asks="the columns whose marked cell is not their largest",
+        keys={"columns": "columns"},
+        needs=("marks", "order"),
+        steps=lambda slots: (*slots.scope(), Filter(slots.order or "", negate=True)),
+        propose=lambda draw: Slots(marks=draw.marks(draw.graph.data_cells), order="largest"),
+        wordings=(
+            "In which columns is the value that is {marked} not the {extreme} of its column?",
+            "List the columns where the value that is {marked} is not the {extreme} in that column.",
+            "Each column's {extreme} value should be {marked}. In which columns is another value {marked}?",
+            "Name every column in which the data cell that is {marked} does not hold the {extreme} value.",
+        ),
+        test_only_wordings=("Which columns have a value that is {marked} but is not their {extreme}?",),
+        in_paper=False,
+    ),
 )

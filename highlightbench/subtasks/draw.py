@@ -24,6 +24,8 @@ class Draw:
     hint: Slots | None = None
     # The answer that a yes/no question should have.
     truth: bool = True
+    # `table` or `column`, where a question that could be about either must be about that one.
+    scope: str | None = None
 
     def pick(self, options: Iterable[T]) -> T:
         options = list(options)
@@ -78,6 +80,10 @@ class Draw:
         shade = self.pick(shade for other, shade in found if other == kind)
         return (Filter(kind, shade if isinstance(shade, str) and self.chance(named) else None),)
 
+    def kinds(self, cells: Sequence[Cell]) -> list[str]:
+        """The markups that some of the cells have."""
+        return [kind for kind in MARKUPS if any(getattr(cell, kind) for cell in cells)]
+
     def optional_marks(self, cells: Sequence[Cell]) -> tuple[Filter, ...]:
         """As `marks`, for a question that is as often asked of all the cells."""
         return self.marks(cells) if self.hint or (self.chance(0.7) and any(c.marked for c in cells)) else ()
@@ -89,10 +95,17 @@ class Draw:
         """The slots that name a data cell."""
         return Slots(rows=(self.graph.row_labels[cell.row],), column=self.graph.column_labels[cell.column])
 
+    def one_marked_cell(self, slots: Slots) -> Slots:
+        """The slots, kept to a row or column unless only one cell of the table has their marks."""
+        alone = len(self.marked(self.graph.data_cells, slots.marks)) == 1
+        return slots if alone else self.narrowed(slots, most=1)
+
     def narrowed(self, slots: Slots, most: int) -> Slots:
         """The slots, kept to a row or column of a marked cell now and then, and always past `most` cells."""
         marked = self.marked(self.region_cells(slots.region), slots.marks)
-        if slots.region != "data" or (len(marked) <= most and self.chance(0.8)):
+        if self.scope == "column":
+            return replace(slots, column=self.name(self.pick(marked)).column)
+        if self.scope == "table" or slots.region != "data" or (len(marked) <= most and self.chance(0.8)):
             return slots
         cell = self.name(self.pick(marked))
         return replace(slots, rows=cell.rows) if self.chance(0.35) else replace(slots, column=cell.column)

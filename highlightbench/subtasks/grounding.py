@@ -43,6 +43,21 @@ def _propose_presence(kind: str, draw: Draw) -> Slots:
     return replace(draw.name(cell), marks=(mark,))
 
 
+def _propose_one_cell(draw: Draw) -> Slots:
+    return draw.one_marked_cell(Slots(marks=draw.marks(draw.graph.data_cells)))
+
+
+def _propose_combination(draw: Draw) -> Slots:
+    """One markup but not another, either of two, or neither."""
+    cells = draw.graph.data_cells
+    first = draw.pick(draw.kinds(cells))
+    second = draw.pick(kind for kind in draw.kinds(cells) if kind != first)
+    form = draw.pick(["but not", "but not", "either", *["neither"] * (draw.scope == "column")])
+    marks = (Filter(first, negate=form == "neither"), Filter(second, negate=form != "either"))
+    column = draw.graph.column_labels[draw.column()] if draw.scope == "column" else None
+    return Slots(column=column, marks=marks, any_mark=form == "either")
+
+
 def _presence(
     kind: str, adjective: str, wordings: tuple[str, ...], test_only: tuple[str, ...], priority: float = 1
 ) -> Subtask:
@@ -179,5 +194,73 @@ SUBTASKS = (
             "Has {cell} been set in a heavier weight than regular text?",
             "Someone says that {cell} is in boldface. Are they right?",
         ),
+    ),
+    Subtask(
+        name="marked_cell_value",
+        family=FAMILY,
+        asks="the value of the one cell with a given markup",
+        keys={"value": "value"},
+        needs=("marks",),
+        steps=Slots.scope,
+        propose=_propose_one_cell,
+        wordings=(
+            "Which value{scope} is {marked}?",
+            "What is the number{scope} that is {marked}?",
+            "Read the data cell{scope} that is {marked}.",
+            "One data cell{scope} is {marked}. What is its value?",
+        ),
+        test_only_wordings=("Report the value{scope} that appears {marked}.",),
+        in_paper=False,
+    ),
+    Subtask(
+        name="marked_cell_location",
+        family=FAMILY,
+        asks="the row and column of the one cell with a given markup",
+        keys={"row": "row", "column": "column"},
+        needs=("marks",),
+        steps=Slots.scope,
+        propose=lambda draw: Slots(marks=draw.marks(draw.graph.data_cells)),
+        wordings=(
+            "In which row and column is the data cell that is {marked}?",
+            "Give the row and the column of the value that is {marked}.",
+            "One data cell is {marked}. Where is it?",
+            "Which row and column hold the number that is {marked}?",
+        ),
+        test_only_wordings=("Name the row and the column of the data cell that appears {marked}.",),
+        in_paper=False,
+    ),
+    Subtask(
+        name="combined_markup_listing",
+        family=FAMILY,
+        asks="the values with one markup but not another, with either, or with neither",
+        keys={"values": "values"},
+        needs=("marks",),
+        steps=Slots.scope,
+        propose=_propose_combination,
+        wordings=(
+            "List the values of all data cells{scope} that are {marked}.",
+            "Which values{scope} are {marked}?",
+            "Find every data cell{scope} that is {marked} and report its value.",
+            "Read out each value{scope} that is {marked}.",
+        ),
+        test_only_wordings=("Collect the values{scope} that are {marked}.",),
+        in_paper=False,
+    ),
+    Subtask(
+        name="combined_markup_counting",
+        family=FAMILY,
+        asks="how many cells have one markup but not another, either, or neither",
+        keys={"count": "result"},
+        needs=("marks",),
+        steps=lambda slots: (*slots.scope(), Aggregate("count")),
+        propose=_propose_combination,
+        wordings=(
+            "How many data cells{scope} are {marked}?",
+            "Count the data cells{scope} that are {marked}.",
+            "What is the number of data cells{scope} that are {marked}?",
+            "Give the count of values{scope} that are {marked}.",
+        ),
+        test_only_wordings=("Tally up the data cells{scope} that are {marked}.",),
+        in_paper=False,
     ),
 )

@@ -1,12 +1,12 @@
 """Turns slots into the words of a question."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
-from ..table import LEVEL_JOINER, Docgraph, Filter, Ref
-from ..table.markups import MARKUP_KINDS
+from ..table import LEVEL_JOINER, Aggregate, Calculate, Docgraph, Filter, Move, Rank, Ref, Select, Step
+from ..table.markups import GRADE_KINDS, MARKUP_KINDS, Grade
 from .slots import Slots
 from .subtask import Subtask
 
@@ -19,6 +19,13 @@ _FUNCTIONS = {"sum": ("sum", "total"), "mean": ("mean", "average")}
 _RELATIONS = {"up": "above", "down": "below", "left": "to the left of", "right": "to the right of"}
 _MOVEMENTS = {"up": "up", "down": "down", "left": "to the left", "right": "to the right"}
 _COUNTS = {1: "one", 2: "two", 3: "three", 4: "four", 5: "five"}
+# By whether one markup is enough, and whether the first and the second are negated.
+_JOINED: dict[tuple[bool, ...], tuple[str, str]] = {
+    (False, False, False): ("both ", " and "),
+    (False, False, True): ("", " but not "),
+    (False, True, True): ("neither ", " nor "),
+    (True, False, False): ("", " or "),
+}
 _PLACEHOLDERS = {
     "count": "<integer>",
     "value": "<number>",
@@ -52,9 +59,12 @@ class Phrases:
 
     @cached_property
     def marked(self) -> str:
-        """What follows "is": `underlined`, `both bold and highlighted in green`."""
-        marks = [self._mark(mark) for mark in self.slots.marks]
-        return marks[0] if len(marks) == 1 else "both " + " and ".join(marks)
+        """What follows "is": `underlined`, `both bold and underlined`, `bold but not underlined`."""
+        first, *others = (self._mark(mark) for mark in self.slots.marks)
+        if not others:
+            return first
+        opening, joiner = _JOINED[self.slots.any_mark, *(mark.negate for mark in self.slots.marks[:2])]
+        return opening + joiner.join([first, *others]) + ", or both" * self.slots.any_mark
 
     @property
     def only(self) -> str:
@@ -75,6 +85,11 @@ class Phrases:
     @cached_property
     def other_row(self) -> str:
         return self._line("row", self.slots.rows[1], "of")
+
+    @property
+    def rows(self) -> str:
+        *others, last = (f'"{row}"' for row in self.slots.rows)
+        return f"{', '.join(others)} and {last}"
 
     @property
     def cell(self) -> str:
@@ -130,11 +145,71 @@ class Phrases:
     def movement(self) -> str:
         return f"{self._distance()} {_MOVEMENTS[str(self.slots.direction)]}"
 
+    @property
+    def grade(self) -> str:
+        return self._grade.noun
+
+    @property
+    def more(self) -> str:
+        return self._grade.more
+
+    @property
+    def grade_end(self) -> str:
+        return self._grade.most if self.slots.order == "largest" else "lightest"
+
+    @property
+    def graded(self) -> str:
+        """What stands before a cell: `the same font weight as`, `a darker background shade than`."""
+        if self.slots.comparison == "equals":
+            return f"the same {self.grade} as"
+        return f"a {self.more if self.slots.comparison == 'above' else 'lighter'} {self.grade} than"
+
+    @property
+    def itself(self) -> str:
+        return " Include that cell itself." if self.slots.comparison == "equals" else ""
+
+    @property
+    def chain(self) -> str:
+        return " ".join(self._operation(step, not place) for place, step in enumerate(self.slots.chain))
+
+    @property
+    def _grade(self) -> Grade:
+        return GRADE_KINDS[str(self.slots.grade)]
+
+    def _operation(self, step: Step, first: bool) -> str:
+        """One step of a chain, as a sentence."""
+        choose = self.rng.choice
+        match step:
+            case Filter(test=test, argument=number):
+                is_mark = test in MARKUP_KINDS
+                condition = self._mark(step) if is_mark else f"{choose(_COMPARED[test])} {number}"
+                verbs = (
+                    ["Take the rows", "Start with the rows"]
+                    if first
+                    else ["Keep those", "Of these, keep those"]
+                )
+                verb = choose(["Leave out those", "Drop those"] if step.negate else verbs)
+                return f"{verb} whose value in {self._line('column', step.column, 'under')} is {condition}."
+            case Rank(order=order):
+                verb, extreme = choose(["find", "take"]), choose(_EXTREMES[order])
+                return f"Among them, {verb} the {extreme} value in {self.column}."
+            case Move(column=column):
+                verb = choose(["Go along its row to", "In the same row, move to"])
+                return f"{verb} the value in {self._line('column', column, 'under')}."
+            case Aggregate():
+                return f"{choose(['Add up', 'Sum'])} their values in {self.column}."
+            case Calculate(function=function, operand=[Select(rows=[str(row)], columns=[str(column)])]):
+                cell = f"{self._line('row', row, 'of')} in {self._line('column', column, 'under')}"
+                return f"{'Subtract' if function == 'minus' else 'Add'} the value of {cell}."
+        raise ValueError(f"a chain has no words for {step}")
+
     def _distance(self) -> str:
         noun = self.rng.choice(["cell", "row" if self.slots.direction in ("up", "down") else "column"])
         return f"{_COUNTS[self.slots.steps]} {noun}{'s' * (self.slots.steps != 1)}"
 
     def _mark(self, mark: Filter) -> str:
+        if meaning := dict(self.slots.meanings).get(mark.test):
+            return meaning
         kind = MARKUP_KINDS[mark.test]
         return self.rng.choice(kind.wordings_with_value if mark.argument else kind.wordings).format(
             mark.argument
@@ -149,24 +224,43 @@ class Phrases:
         return self.rng.choice(forms)
 
 
-def phrase(subtask: Subtask, wording: str, slots: Slots, graph: Docgraph, rng: Random, striped: bool) -> str:
-    """The whole prompt: the question, the conventions that its answer rests on, and the keys."""
+def phrase(
+    subtask: Subtask,
+    wording: str,
+    slots: Slots,
+    graph: Docgraph,
+    rng: Random,
+    striped: bool,
+    definitions: Mapping[str, str] | None = None,
+) -> str:
+    """The whole prompt: the question, the conventions that its answer rests on, and the keys.
+
+    `definitions` says, for a markup or a grade, what counts as one in this table.
+    """
     question = wording.format_map(Phrases(slots, graph, rng))
-    notes = " ".join(_notes(subtask, slots, graph, striped))
+    notes = " ".join(_notes(subtask, slots, graph, striped, definitions or {}))
     placeholders = _PLACEHOLDERS | ({"values": "[<label>, ...]"} if slots.region == "label" else {})
     reply = ", ".join(f'"{key}": {placeholders[key]}' for key in subtask.keys)
     return "\n".join(filter(None, [question, notes, f"{REPLY_LEAD}{{{reply}}}"]))
 
 
-def _notes(subtask: Subtask, slots: Slots, graph: Docgraph, striped: bool) -> Iterator[str]:
+def _notes(
+    subtask: Subtask, slots: Slots, graph: Docgraph, striped: bool, definitions: Mapping[str, str]
+) -> Iterator[str]:
     """Notes follow from the table's layout and the question, never from the answer."""
     readings = set(subtask.keys.values())
     if subtask.note:
         yield subtask.note
     if slots.order == "best":
         yield "The arrow in the header shows which direction is better."
-    if any(mark.test == "highlight" for mark in slots.marks):
-        yield "A highlight is a colored or gray background" + ", other than the row stripes" * striped + "."
+    if slots.meanings:
+        yield "The caption says how such values are marked."
+    else:
+        highlight = "A highlight is a colored or gray background" + ", other than the row stripes" * striped
+        named = subtask.plan(slots).markups
+        yield from (
+            text for name, text in {"highlight": f"{highlight}.", **definitions}.items() if name in named
+        )
     if subtask.family == "aggregation_comparison" and any("±" in cell.text for cell in graph.data_cells):
         yield "Ignore any ± part."
     if graph.label_columns > 1 and not (slots.rows and slots.column and len(readings) == 1):

@@ -26,9 +26,9 @@ def _propose_tracing(draw: Draw) -> Slots:
 
 
 def _propose_marker_anchor(draw: Draw) -> Slots:
-    slots = Slots(marks=draw.marks(draw.graph.data_cells), direction=draw.pick(DIRECTIONS))
-    alone = len(draw.marked(draw.graph.data_cells, slots.marks)) == 1
-    return slots if alone else draw.narrowed(slots, most=1)
+    return draw.one_marked_cell(
+        Slots(marks=draw.marks(draw.graph.data_cells), direction=draw.pick(DIRECTIONS))
+    )
 
 
 def _stage_marker_anchor(staging: Staging, question: PlannedQuestion) -> Slots:

@@ -55,6 +55,13 @@ def _stage_color_anchor(staging: Staging, question: PlannedQuestion) -> Slots:
     return Slots(marks=(staging.put([anchor], kind, staging.spare_values[kind]),))
 
 
+def _propose_marked_rows(draw: Draw) -> Slots:
+    column = draw.column()
+    meanings = draw.hint.meanings if draw.hint else ()
+    marks = draw.marks(draw.column_cells(column))
+    return Slots(column=draw.graph.column_labels[column], marks=marks, meanings=meanings)
+
+
 def _color_anchor_steps(slots: Slots) -> tuple[Step, ...]:
     return (Select(slots.region, group=slots.group), *slots.marks, Move(column=slots.column))
 
@@ -125,5 +132,39 @@ SUBTASKS = (
             "Follow {row} across to {column}. Which number is there?",
             "I want to quote {cell}. What should I write?",
         ),
+    ),
+    Subtask(
+        name="marked_row_listing",
+        family=FAMILY,
+        asks="the rows whose cell in a column has a given markup",
+        keys={"rows": "rows"},
+        needs=("column", "marks"),
+        steps=Slots.scope,
+        propose=_propose_marked_rows,
+        wordings=(
+            "In {column}, which rows are {marked}?",
+            "List the rows whose value in {column} is {marked}.",
+            "Which rows have a value in {column} that is {marked}?",
+            "Name every row whose cell in {column} is {marked}.",
+        ),
+        test_only_wordings=("Scan down {column} and pick out the rows where the value is {marked}.",),
+        in_paper=False,
+    ),
+    Subtask(
+        name="caption_markup_listing",
+        family=FAMILY,
+        asks="the values of a column with a markup whose meaning only the caption gives",
+        keys={"values": "values"},
+        needs=("column", "marks", "meanings"),
+        steps=Slots.scope,
+        propose=_propose_marked_rows,
+        wordings=(
+            "Which values in {column} are {marked}?",
+            "List the values in {column} that are {marked}.",
+            "In {column}, find every value that is {marked}.",
+            "Read out each value in {column} that is {marked}.",
+        ),
+        test_only_wordings=("Collect the values in {column} that are {marked}.",),
+        in_paper=False,
     ),
 )

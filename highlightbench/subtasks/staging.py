@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from ..table import Cell, Docgraph, Filter, Unanswerable
+from ..table import Cell, Filter, Unanswerable
 from .draw import Draw
 from .slots import Slots
 
@@ -47,10 +47,6 @@ class Staging:
     marks: dict[Cell, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     # The columns in which a markup is already just as some question needs it.
     reserved: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
-
-    def marked_table(self) -> Docgraph:
-        graph, marks = self.draw.graph, self.marks
-        return replace(graph, cells=tuple(replace(c, **marks[c]) if c in marks else c for c in graph.cells))
 
     def put(self, cells: Iterable[Cell], kind: str, value: str | None = None) -> Filter:
         value = value or (self.draw.pick(self.values[kind]) if kind in self.values else None)

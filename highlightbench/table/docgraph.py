@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from functools import cached_property
 from operator import attrgetter
@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import InputError
 from .colors import COLOR_NAMES
-from .markups import ARROWS, GRADE_KINDS, MARKUPS
+from .markups import ARROWS, GRADE_KINDS, MARKUP_KINDS, MARKUPS
 from .values import is_missing, plain_number
 
 LEVEL_JOINER = " / "
@@ -226,6 +226,16 @@ class Docgraph:
     def header_arrow(self, column: int) -> str | None:
         """Which direction is better in a column, by its innermost header that has an arrow."""
         return next((cell.arrow for cell in reversed(self.header_cells(column)) if cell.arrow), None)
+
+    def with_marks(self, marks: Mapping[Cell, Mapping[str, Any]]) -> "Docgraph":
+        """The table with some fields of some cells changed."""
+        changed = {(cell.row, cell.column): replace(cell, **fields) for cell, fields in marks.items()}
+        return replace(self, cells=tuple(changed.get((cell.row, cell.column), cell) for cell in self.cells))
+
+    def unmarked(self) -> "Docgraph":
+        """The table with no markup and no graded mark."""
+        absent = {name: kind.absent for name, kind in MARKUP_KINDS.items()} | dict.fromkeys(GRADE_KINDS, 0)
+        return self.with_marks(dict.fromkeys(self.cells, absent))
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,5 +1,7 @@
 """A table written as text, with its markups in braces."""
 
+import re
+
 from .docgraph import Cell, Docgraph
 from .markups import GRADES, MARKUP_KINDS
 
@@ -9,6 +11,8 @@ _LEGEND = (
     "value. A merged cell is written once, and {merged} stands for its other positions."
 )
 _GRADES_LEGEND = "A shade or a weight is a step of background or of type, and 1 is the lightest."
+_BAR = re.compile(r"(?<!\\)\|")
+_SPAN = re.compile(r"spans (\d{1,6}) (row|column)s(?=[^{]*\}$)")
 
 
 def table_as_text(graph: Docgraph) -> str:
@@ -48,3 +52,19 @@ def _notes(cell: Cell) -> list[str]:
         f"spans {cell.column_span} columns": cell.column_span > 1,
     }
     return [note for note, applies in notes.items() if applies]
+
+
+def table_from_lines(lines: list[str], label_columns: int, caption: str = "") -> Docgraph:
+    """The table that `table_lines` wrote, without its markups or boxes."""
+    grid = [[text.strip() for text in _BAR.split(line)[1:-1]] for line in lines]
+    header_rows = next((row for row, texts in enumerate(grid) if set(texts) == {"---"}), 0)
+    if header_rows:
+        del grid[header_rows]
+    cells = []
+    for row, texts in enumerate(grid):
+        for column, text in enumerate(texts):
+            if text != "{merged}":
+                spans = {noun: int(count) for count, noun in _SPAN.findall(text)}
+                text = (text.rpartition("{")[0].rstrip() if spans else text).replace("\\|", "|")
+                cells.append(Cell(row, column, spans.get("row", 1), spans.get("column", 1), text))
+    return Docgraph((0, 0), header_rows, label_columns, tuple(cells), caption)

@@ -15,8 +15,8 @@ import pytest
 from PIL import Image, ImageChops
 
 import highlightbench as hb
+from highlightbench.build.configs import config_rows
 from highlightbench.build.rows import FEATURES, validate_row
-from highlightbench.build.synthetic.configs import config_rows
 from highlightbench.scoring import VARIANTS
 from highlightbench.subtasks import SUBTASKS
 from highlightbench.table import MARKUPS, Docgraph

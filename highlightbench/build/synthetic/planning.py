@@ -68,7 +68,9 @@ def stage(
     for kind in kinds:
         staging.decorate(kind)
     hints |= {question: stage_region(staging, question) for question in marked if question not in hints}
-    return staging.marked_table(), [Request(q.subtask, hints.get(q, Slots()), q.truth) for q in planned]
+    return graph.with_marks(staging.marks), [
+        Request(q.subtask, hints.get(q, Slots()), q.truth) for q in planned
+    ]
 
 
 def _plan_question(rng: Random, name: str, truth: bool, kinds: list[str]) -> PlannedQuestion:

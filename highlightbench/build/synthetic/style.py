@@ -15,7 +15,12 @@ TYPEFACES = (
     "DejaVu Sans",
     "DejaVu Serif",
 )
+# A typeface that comes in every weight from 100 to 900.
+VARIABLE_TYPEFACE = "Roboto"
 _TYPEFACE_WEIGHTS = (5, 4, 1, 6, 4, 2)
+
+# `regular`, `bold`, `italic`, or a weight as CSS numbers it.
+Face = str | int
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,14 @@ class Style:
     striped: bool
     # The exact colour for each colour name of each markup.
     colors: dict[str, dict[str, str]]
+    bold: Face = "bold"
+    # In pixels, where it does not follow from the size.
+    underline: float | None = None
+    # The colour of each step of shade and the weight of each step of type, from the lightest.
+    shades: tuple[str, ...] = ()
+    weights: tuple[int, ...] = ()
+    caption_above: bool = True
+    exact_colors: bool = False
 
 
 def choose_style(rng: Random, graph: Docgraph, small: bool = False) -> Style:

@@ -7,7 +7,7 @@
   kerning: false, ligatures: false, overhang: false,
 )
 #let face(name, ..rest) = text(
-  weight: if name == "bold" { "bold" } else { "regular" },
+  weight: if type(name) == int { name } else if name == "bold" { "bold" } else { "regular" },
   style: if name == "italic" { "italic" } else { "normal" },
   ..rest,
 )

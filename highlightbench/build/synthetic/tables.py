@@ -1,21 +1,25 @@
 """One synthetic table with its questions, made from nothing but its name."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from itertools import count
 from random import Random
+from typing import Any
 
 from PIL import Image
 
 from ...table import Docgraph, Unanswerable
 from ..fairness import Scene
 from ..pose import Question, pose
+from ..rows import Row, table_rows
 from .invent import invent_table
 from .planning import assign_subtasks, needs_of, plan_questions, stage
-from .style import choose_style
+from .style import Style, choose_style
 from .typeset import typeset
 
 SOURCE = "synthetic"
+# The streams of tables that may use the test-only wordings.
+HELD_OUT_SPLITS = ("test", "diagnostic")
 
 # Planned questions get this many tables to fit on, so that hard ones are not quietly dropped for easy ones.
 _TABLES_PER_PLAN = 8
@@ -29,6 +33,13 @@ class Table:
     graph: Docgraph
     questions: list[Question]
     variant: str = "original"
+    style: Style | None = None
+    # Where variants share a picture.
+    image_id: str | None = None
+
+    def rows(self, image: Any) -> Iterator[Row]:
+        """The table's rows, with its picture in the form given."""
+        return table_rows(image, self.graph, self.questions, self.id, SOURCE, self.variant, self.image_id)
 
 
 def synthetic_table(split: str, seed: int, index: int, asked: Set[str] = frozenset()) -> Table:
@@ -53,7 +64,9 @@ def synthetic_table(split: str, seed: int, index: int, asked: Set[str] = frozens
             graph = replace(graph, cells=cells)
         style = choose_style(rng, graph)
         scene = Scene(graph, style.striped)
-        questions = [q for request in requests if (q := pose(request, scene, rng, split == "test", asked))]
+        questions = [
+            q for request in requests if (q := pose(request, scene, rng, split in HELD_OUT_SPLITS, asked))
+        ]
         if len(questions) == len(requests):
             break
-    return Table(f"synthetic-{stream}-{index:04d}", *typeset(graph, style), questions)
+    return Table(f"synthetic-{stream}-{index:04d}", *typeset(graph, style), questions, style=style)

@@ -1,15 +1,17 @@
-"""Builds the `synthetic` and `counterfactual` configs."""
+"""Builds the configs whose tables are invented."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from tqdm import trange
 
-from ..rows import Row, table_rows
-from ..store import png_bytes, write_config
-from .counterfactual import counterfactual_tables
+from .diagnostic import diagnostic_tables
+from .ladder.tables import RUNG_ORDER, ladder_table
 from .recipe import SEED, TABLES
-from .tables import SOURCE, Table, synthetic_table
+from .rows import Row
+from .store import png_bytes, write_config
+from .synthetic.counterfactual import counterfactual_tables
+from .synthetic.tables import Table, synthetic_table
 
 # 16 levels a channel: only the soft edges of glyphs change, and most images then fit a palette.
 _LEVELS = [17 * round(level / 17) for level in range(256)] * 3
@@ -17,6 +19,10 @@ _LEVELS = [17 * round(level / 17) for level in range(256)] * 3
 _MAKERS: dict[str, Callable[[str, int, int, set[str]], Iterable[Table]]] = {
     "synthetic": lambda split, seed, index, asked: [synthetic_table(split, seed, index, asked)],
     "counterfactual": lambda split, seed, index, asked: counterfactual_tables(seed, index, asked),
+    "ladder": lambda split, seed, index, asked: [
+        ladder_table(split, seed, *RUNG_ORDER[index % len(RUNG_ORDER)], index // len(RUNG_ORDER))
+    ],
+    "diagnostic": lambda split, seed, index, asked: diagnostic_tables(seed, index, asked),
 }
 
 
@@ -37,7 +43,7 @@ def config_rows(
         for index in trange(count, desc=f"{config} {split}", unit="table", disable=None):
             for table in _MAKERS[config](split, seed, index, asked):
                 asked.update(*(question.signatures for question in table.questions))
-                image = png_bytes(table.image.point(_LEVELS))
-                yield from table_rows(image, table.graph, table.questions, table.id, SOURCE, table.variant)
+                exact = table.style and table.style.exact_colors
+                yield from table.rows(png_bytes(table.image if exact else table.image.point(_LEVELS)))
 
     return {split: rows(split, count) for split, count in (tables or TABLES[config]).items()}

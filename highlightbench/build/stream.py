@@ -7,11 +7,15 @@ from threading import Lock
 from datasets import IterableDataset
 from PIL import Image
 
-from ...errors import InputError
-from ..rows import FEATURES, Row, table_rows
-from .tables import SOURCE, synthetic_table
+from ..dials import DIALS, LEVELS
+from ..errors import InputError
+from .ladder.tables import RUNG_ORDER, ladder_table
+from .rows import FEATURES, Row
+from .synthetic.tables import Table, synthetic_table
 
 _MOST_SHARDS = 1024
+
+_Rungs = tuple[tuple[str, int], ...]
 
 # `shuffle` reads shards from several threads, and typst's compiler serves one at a time. A DataLoader
 # must not fork in the middle of a table either: its workers would wait for a thread that they lack.
@@ -22,8 +26,13 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-def generate(tables: int = 1000, seed: int = 0) -> IterableDataset:
-    """A stream of the rows of so many new tables, 10 or 11 rows a table, made as they are read.
+def generate(
+    tables: int = 1000, seed: int = 0, *, dial: str | None = None, level: int | None = None
+) -> IterableDataset:
+    """A stream of the rows of so many new tables, made as they are read.
+
+    The tables are as in `synthetic`, with 10 or 11 rows each. With a `dial` and a `level` they are of that
+    rung of the ladder, with 5 rows each. With only one of the two, its rungs take turns.
 
     A seed always gives the same rows, and never a table or a wording that is kept for the test split.
     DataLoader workers and `split_dataset_by_node` share the tables out without repeats.
@@ -33,20 +42,33 @@ def generate(tables: int = 1000, seed: int = 0) -> IterableDataset:
             raise InputError(f"{name} must be a whole number, not {value!r}")
     if tables < 0:
         raise InputError(f"tables must be 0 or more, not {tables}")
+    if dial not in (None, *DIALS):
+        raise InputError(f"dial is one of {', '.join(DIALS)}, not {dial!r}")
+    if level not in (None, *LEVELS):
+        raise InputError(f"level runs from {LEVELS[0]} to {LEVELS[-1]}, not {level!r}")
+    rungs = tuple(rung for rung in RUNG_ORDER if dial in (None, rung[0]) and level in (None, rung[1]))
     # `datasets` splits a list argument among workers.
     count = max(1, min(tables, _MOST_SHARDS))
     shards = [range(tables * n // count, tables * (n + 1) // count) for n in range(count)]
-    rows = IterableDataset.from_generator(_rows, gen_kwargs={"shards": shards, "seed": int(seed)})
+    rows = IterableDataset.from_generator(
+        _rows, gen_kwargs={"shards": shards, "seed": int(seed), "rungs": rungs if dial or level else ()}
+    )
     # Features declared on the generator would have the picture encoded and decoded again for each row.
     return rows.map(features=FEATURES)
 
 
-def _rows(shards: list[range], seed: int) -> Iterator[Row]:
+def _table(seed: int, index: int, rungs: _Rungs) -> Table:
+    if not rungs:
+        return synthetic_table("train", seed, index)
+    return ladder_table("train", seed, *rungs[index % len(rungs)], index // len(rungs))
+
+
+def _rows(shards: list[range], seed: int, rungs: _Rungs) -> Iterator[Row]:
     for shard in shards:
         for index in shard:
             with _ONE_TABLE:
-                table = synthetic_table("train", seed, index)
-            for row in table_rows(table.image, table.graph, table.questions, table.id, SOURCE):
+                table = _table(seed, index, rungs)
+            for row in table.rows(table.image):
                 yield row | {"image": _copy_on_write(table.image)}
 
 

@@ -1,1 +1,0 @@
-../highlightbench/build/synthetic/recipe.py

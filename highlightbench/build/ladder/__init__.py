@@ -1,0 +1,1 @@
+"""Builds the `ladder` config: tables in which one dial of difficulty turns at a time."""
