@@ -39,7 +39,7 @@ DIALS = {
             "thin",
             "thin among rules",
             "thin in a tight grid",
-            "a hairline on a rule's edge",
+            "a hairline in a tight grid",
         ),
     ),
     "ink": Dial(

@@ -96,12 +96,12 @@ def _paint(drawing: _Drawing) -> Image.Image:
 
     Rounding the colours instead would make files as small, but would wipe faint marks out.
     """
-    black = _compile(
-        drawing,
-        [(*box[:4], _INK) for box in drawing.underlines],
-        [(*run[:4], _INK, run[5]) for run in drawing.runs],
-    )
-    coverage = np.asarray(black.getchannel(0).point(_COVERAGE))
+    black = _compile(drawing, [], [(*run[:4], _INK, run[5]) for run in drawing.runs])
+    coverage = np.array(black.getchannel(0).point(_COVERAGE))
+    # typst drops a box that is under half a pixel high.
+    for left, top, right, bottom, _ in drawing.underlines:
+        line = coverage[top : math.ceil(bottom), left:right]
+        np.maximum(line, round(min(1, bottom - top) * (_COVERAGES - 1)), out=line)
     papers, paper = _color_map(drawing.size, "#fff", [*drawing.fills, *drawing.rules])
     inks, ink = _color_map(drawing.size, _INK, drawing.inks)
     shares = np.linspace(0, 1, _COVERAGES)[:, None]
