@@ -20,7 +20,7 @@ from highlightbench.build.real.questions import build_table
 from highlightbench.build.real.standard import ListedPaper, ListedTable, StandardList
 from highlightbench.build.real.typeset import Typesetter
 from highlightbench.cli import main
-from highlightbench.subtasks import SUBTASKS
+from highlightbench.subtasks import PAPER_SUBTASKS
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 COMMIT = "c" * 40
@@ -224,4 +224,4 @@ def test_the_shipped_list_still_describes_what_the_code_builds(typesetter):
         )
         assert built.questions_hash == paper.tables[0].questions, paper.name
         asked |= {row["subtask"] for row in built.rows}
-    assert len(asked) >= len(SUBTASKS) - 2
+    assert len(asked) >= len(PAPER_SUBTASKS) - 2

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from random import Random
 
 from ...scoring import normalise
-from ...subtasks import SUBTASKS
+from ...subtasks import PAPER_SUBTASKS
 from ..fairness import Scene
 from ..pose import pose_freely
 from ..rows import Row, table_rows
@@ -20,13 +20,8 @@ from .typeset import Typesetter
 
 QUESTIONS_A_TABLE = 11
 FEWEST_QUESTIONS = 3
-# Few published tables allow some subtasks, so those are tried first, and the rarest several times.
+# The subtasks that the fewest published tables allow are tried several times.
 _RAREST = ("color_anchor_retrieval", "best_selection", "highlight_presence")
-_WEIGHTS = {
-    **dict.fromkeys(_RAREST, 30),
-    **dict.fromkeys(["column_missingness", "cell_missingness", "underline_presence"], 4),
-    **dict.fromkeys(["grouped_aggregation", "argmax_reasoning", "marked_column_listing"], 1.5),
-}
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,8 @@ def build_table(job: Job, typesetter: Typesetter) -> BuiltTable | LeftOut:
         gold.graph, gold.striped, {place: frozenset(doubts) for place, doubts in gold.doubts.items()}
     )
     order = sorted(
-        [*SUBTASKS, *_RAREST, *_RAREST[:1] * 3], key=lambda name: rng.expovariate(_WEIGHTS.get(name, 1))
+        [*PAPER_SUBTASKS, *_RAREST, *_RAREST[:1] * 3],
+        key=lambda name: rng.expovariate(PAPER_SUBTASKS[name].priority),
     )
     questions = pose_freely(scene, rng, job.split == "test", order, QUESTIONS_A_TABLE)
     obstacles = _obstacles(gold)
