@@ -126,7 +126,7 @@ class _Notes:
     visits: int = 0
 
     def doubt(self, cells: Iterable[Cell]) -> None:
-        self.caveats += (f"{cell.text!r} may be misread" for cell in cells if cell.doubtful)
+        self.caveats += (f"the reader is unsure of {cell.text!r}" for cell in cells if cell.doubtful)
 
     def merged(self, cells: Iterable[Cell]) -> None:
         if any(cell.merged for cell in cells):
@@ -398,13 +398,16 @@ class _Machine:
             if any(cell.missing for cell in self.cells):
                 self.notes.caveats.append("cells with no value were left out")
             return [self._value(cell) for cell in self.cells if not cell.missing]
+        if "by_" in reading:
+            what, _, line = reading.rpartition("by_")
+            keys = self._labels(self._lines_of(self.cells, line), line)
+            if len(set(keys)) != len(self.cells):
+                raise Unanswerable(f"expected one cell for each {line}")
+            alone = (_Machine(self.graph, self.notes, [cell]) for cell in self.cells)
+            return {key: one.read(what.strip("_") or "value") for key, one in zip(keys, alone, strict=True)}
         line = "row" if "row" in reading else "column"
         indices = list(dict.fromkeys(index for cell in self.cells for index in getattr(cell, f"{line}s")))
         labels = self._labels(sorted(indices) if reading == "columns" else indices, line)
-        if reading.startswith("by_"):
-            if len(set(labels)) != len(self.cells):
-                raise Unanswerable(f"expected one cell for each {line}")
-            return dict(zip(labels, map(self._value, self.cells), strict=True))
         if reading not in ("row", "column"):
             return labels
         # After a rank of two and their difference, the row or column asked for is the first cell's.

@@ -38,7 +38,7 @@ FUNCTIONS = (*COUNTS, "sum", "mean", "median", "min", "max", "range", "differenc
 CALCULATIONS = ("plus", "minus", "times", "divided_by", "distance", "percent_of", "percent_change")
 READINGS = (
     *("value", "values", "row", "rows", "column", "columns", "ranked_columns", "by_row", "by_column"),
-    *("result", *DIRECTIONS),
+    *("row_by_column", "column_by_row", "result", *DIRECTIONS),
 )
 MAX_STEPS = 64  # with those of all sub-plans
 MAX_DEPTH = 8

@@ -24,6 +24,7 @@ from highlightbench.table import (
     Unanswerable,
     execute,
 )
+from highlightbench.table.description import describe_plan
 from highlightbench.table.plan import MAX_DEPTH
 
 # Each cell is its text, its shade, and b for bold or u for underlined.
@@ -93,6 +94,7 @@ BOLD, UNDERLINED, COUNT = Filter("bold"), Filter("underline"), Aggregate("count"
             "result",
             3,
         ),
+        ((ALL, Each("column", (Rank("best"),))), "row_by_column", {"X": "Box", "Y": "Elm", "Z": "Elm"}),
         ((X, Rank("largest", 2, start=2)), "row", "Fir"),
         ((*cell("Box", "X"), Calculate("percent_change", cell("Elm", "X"), 0)), "result", "50"),
         ((X, Aggregate("mean"), Compare("above", cell("Elm", "X"))), "result", True),
@@ -113,6 +115,14 @@ def test_operators_compose(steps, reading, expected):
     assert (execution.answer["key"], execution.caveats) == (expected, ())
 
 
+def test_a_plan_is_described_in_one_line():
+    steps = (X, Filter("bold", negate=True, column="Y"), Filter("above", (Aggregate("mean"),)), Rank("best"))
+    assert describe_plan(Plan(steps, {"winner": "row"})) == (
+        'take the cells in column "X"; keep the rows that are not bold in column "Y"; '
+        "keep those that are above (their mean); keep the best; give the row"
+    )
+
+
 def test_markups_include_those_of_sub_plans():
     darkest = (ALL, Rank("largest", by="shade"))
     steps = (Select(rows=(ALL, AnyOf((BOLD, UNDERLINED)))), Filter("better", darkest))
@@ -124,7 +134,7 @@ def test_a_doubtful_cell_that_lost_a_ranking_still_gives_a_caveat(column, doubte
     graph = table()
     graph = replace(graph, cells=tuple(replace(c, doubtful=c.text == "10.0") for c in graph.cells))
     execution = execute(Plan((Select(columns=(column,)), Rank("largest")), {"row": "row"}), graph)
-    assert execution.caveats == (("'10.0' may be misread",) if doubted else ())
+    assert execution.caveats == (("the reader is unsure of '10.0'",) if doubted else ())
 
 
 @pytest.mark.parametrize("depth", [MAX_DEPTH + 1, 30, 400])
