@@ -1,6 +1,7 @@
 """Finds and loads the dataset's configs, from any folder and offline."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,17 @@ def config_folder(config: str) -> Path:
     return cache_folder() / "real" if config == "real" else Path(__file__).parent
 
 
+def refuse_train(split: object) -> None:
+    if re.match(r"train\b", str(split)):
+        raise InputError(
+            "there is no stored train split: hb.generate(tables, seed) makes any number of fresh rows, "
+            "and `highlightbench export sft` writes them as chats"
+        )
+
+
 def load_dataset(config: str = DEFAULT_CONFIG, split: str | None = None, **options: Any) -> Any:
     """A config as `datasets.load_dataset` returns it. Options such as `streaming` are passed on."""
+    refuse_train(split)
     import datasets
 
     folder = config_folder(config)
