@@ -18,7 +18,7 @@ def test_our_own_file_is_replaced_until_the_user_edits_it(tmp_path):
     path = tmp_path / "new" / "table.csv"
     write_own_files({path: b"1"})
     write_own_files({path: b"2"})
-    assert path.read_bytes() == b"2" and os.listdir(path.parent) == ["table.csv"]
+    assert path.read_bytes() == b"2" and list(path.parent.iterdir()) == [path]
     path.write_bytes(b"2, checked")
     with pytest.raises(InputError, match=r"table\.csv exists"):
         write_own_files({path: b"3"})

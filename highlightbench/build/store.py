@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from io import BytesIO
-from itertools import groupby
+from itertools import count, groupby
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,7 @@ from huggingface_hub import DatasetCard
 from PIL import Image
 
 from ..errors import InputError
-from ..loading import DEFAULT_CONFIG, FORMAT_KEY, FORMAT_VERSION
+from ..loading import CONFIGS, DEFAULT_CONFIG, FORMAT_KEY, FORMAT_VERSION
 from .rows import FEATURES, Row, validate_row
 
 _GROUP_ROWS = 100
@@ -45,7 +45,8 @@ def png_bytes(image: Image.Image) -> bytes:
 def write_config(folder: Path, config: str, splits: Mapping[str, Iterable[Row]]) -> dict[str, dict[str, int]]:
     """Validate and store a config's rows, whose images are PNG bytes. Returns each split's counts.
 
-    The config's earlier files go only once the new ones are whole. Other configs and the card's text stay.
+    The config's earlier files go once the new ones are whole, so a command first calls `claim_folder`.
+    Other configs and the card's text stay.
     """
     read_card(folder)  # Refuse a foreign folder before any work is done.
     (folder / "data").mkdir(parents=True, exist_ok=True)
@@ -64,11 +65,37 @@ def write_config(folder: Path, config: str, splits: Mapping[str, Iterable[Row]])
         _list_config(card, config, files)
         card.save(Path(scratch, "README.md"))
         Path(scratch, "README.md").replace(folder / "README.md")
-    own_name = re.compile(rf"{re.escape(config)}-\w+-[0-9a-f]{{12}}\.parquet")
-    for path in (folder / "data").iterdir():
-        if own_name.fullmatch(path.name) and all(f"data/{path.name}" != entry["path"] for entry in files):
+    for path in _files_of(folder, config):
+        if all(f"data/{path.name}" != entry["path"] for entry in files):
             path.unlink()
     return counts
+
+
+def claim_folder(out: Path | None, default: Path, replace: bool = False) -> Path:
+    """Where a user's build goes: `out`, or the first of `default`, `default-2`, ... that holds no set.
+
+    Runs refer to a set by its folder, so only `replace` lets a build change one.
+    """
+    if out or replace:
+        folder = out or default
+        if (held := _configs_in(folder)) and not replace:
+            raise InputError(
+                f"{folder} already holds a set ({', '.join(held)}), which runs may refer to: "
+                "give another --out, or --replace to write over it"
+            )
+        return folder
+    folders = (default if number == 1 else Path(f"{default}-{number}") for number in count(1))
+    return next(folder for folder in folders if not _configs_in(folder))
+
+
+def _configs_in(folder: Path) -> list[str]:
+    listed = {entry["config_name"] for entry in read_card(folder).data["configs"]}
+    return sorted(listed | {config for config in CONFIGS if _files_of(folder, config)})
+
+
+def _files_of(folder: Path, config: str) -> list[Path]:
+    own_name = re.compile(rf"{re.escape(config)}-\w+-[0-9a-f]{{12}}\.parquet")
+    return [path for path in folder.glob("data/*") if own_name.fullmatch(path.name)]
 
 
 def read_card(folder: Path) -> DatasetCard:

@@ -7,18 +7,22 @@ from pathlib import Path
 from ..build.recipe import SEED, TABLES
 from . import Commands, build_real, positive_int
 
+_ABOUT = {
+    "synthetic": "invented tables, with questions of all 21 subtasks",
+    "counterfactual": "small invented tables, each under seven placements of a markup",
+    "ladder": "invented tables that grow harder in one way at a time",
+    "diagnostic": "questions asked four times, with more help each time",
+}
+
 
 def add_command(commands: Commands) -> None:
     parser = commands.add_parser("build", help="build a config of the dataset", description=__doc__)
     configs = parser.add_subparsers(title="configs", metavar="CONFIG", required=True)
-    for config, about in (
-        ("synthetic", "invented tables, with questions of all 21 subtasks"),
-        ("counterfactual", "small invented tables, each under seven placements of a markup"),
-    ):
+    for config in TABLES:
+        about = _ABOUT[config]
         sub = configs.add_parser(config, help=about, description=f"Builds {about}.")
-        sub.add_argument(
-            "--out", type=Path, default=f"highlightbench-{config}", metavar="DIR", help="default: %(default)s"
-        )
+        sub.add_argument("--out", type=Path, metavar="DIR", help=f"default: a new highlightbench-{config}")
+        sub.add_argument("--replace", action="store_true", help="write over the folder's set")
         sub.add_argument("--seed", type=int, default=SEED, help="the default rebuilds the released rows")
         sub.add_argument(
             "--tables",
@@ -34,14 +38,15 @@ def add_command(commands: Commands) -> None:
 
 def _build(arguments: argparse.Namespace) -> None:
     from ..build.configs import build_config
+    from ..build.store import claim_folder
 
-    tables = {split: min(count, arguments.tables) for split, count in TABLES[arguments.config].items()}
-    splits = build_config(
-        arguments.config, arguments.out, arguments.seed, tables | {"test": arguments.tables}
-    )
+    config = arguments.config
+    folder = claim_folder(arguments.out, Path(f"highlightbench-{config}"), arguments.replace)
+    tables = {split: min(count, arguments.tables) for split, count in TABLES[config].items()}
+    splits = build_config(config, folder, arguments.seed, tables | {"test": arguments.tables})
     if arguments.json:
-        print(json.dumps({"config": arguments.config, "folder": str(arguments.out), "splits": splits}))
+        print(json.dumps({"config": config, "folder": str(folder), "splits": splits}))
         return
     for split, counts in splits.items():
         print(f"{split}: {counts['images']:,} images, {counts['questions']:,} questions")
-    print(f"Written to {arguments.out}")
+    print(f"Written to {folder}")

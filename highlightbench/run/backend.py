@@ -108,6 +108,10 @@ class Backend(ABC):
         """Scores of this back end's own, from the gold rows and their answers, once all are in."""
         return {}
 
+    def extra_notes(self, answers: Sequence[Answer]) -> dict[str, Any]:
+        """Notes that sum up all the answers, those of earlier attempts too."""
+        return {}
+
 
 def unanswered(groups: Iterable[Group], answered: Container[str]) -> list[Group]:
     left = (

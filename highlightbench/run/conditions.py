@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from PIL import Image
@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..images import open_image
 from ..table.docgraph import Docgraph
 from ..table.text import table_as_text
-from .backend import Group
+from .backend import QUESTION_SLOT, Group
 
 CONDITIONS = ("image", "text", "blind")
 
@@ -22,23 +22,33 @@ def make_groups(rows: Sequence[Mapping[str, Any]], condition: str, max_pixels: i
     if condition not in CONDITIONS:
         raise InputError(f"the condition is one of {', '.join(CONDITIONS)}, not {condition!r}")
     shown = "docgraph" if condition == "text" else "image"
-    questions: dict[Any, dict[str, str]] = defaultdict(dict)
+    prompts: dict[Any, dict[str, str]] = defaultdict(dict)
     for row in rows:
         if not row.get(shown):
             raise InputError(f"the {condition} condition needs a {shown}, which row {row['id']} lacks")
-        questions[row[shown]][row["id"]] = row["question"]
-    if condition == "blind":
-        return [Group(asked) for asked in questions.values()]
+        prompts[row[shown]][row["id"]] = prompt_of(row, condition)
     if condition == "image":
-        return [Group(asked, partial(_load, image, max_pixels)) for image, asked in questions.items()]
-    groups = []
-    for docgraph, asked in questions.items():
-        try:
-            table = table_as_text(Docgraph.from_json(docgraph))
-        except (ValueError, TypeError) as error:
-            raise InputError(f"the docgraph of row {next(iter(asked))} is not valid: {error}") from error
-        groups.append(Group({id: f"{table}\n\n{question}" for id, question in asked.items()}))
-    return groups
+        return [Group(asked, partial(_load, image, max_pixels)) for image, asked in prompts.items()]
+    return [Group(asked) for asked in prompts.values()]
+
+
+def prompt_of(row: Mapping[str, Any], condition: str) -> str:
+    if condition != "text":
+        return row["question"]
+    try:
+        return f"{_as_text(row['docgraph'])}\n\n{row['question']}"
+    except (ValueError, TypeError) as error:
+        raise InputError(f"the docgraph of row {row['id']} is not valid: {error}") from error
+
+
+def fill_template(settings: Mapping[str, Any], prompt: str) -> str:
+    """The prompt in the run's template, where no other braces have a meaning."""
+    return settings.get("prompt_template", QUESTION_SLOT).replace(QUESTION_SLOT, prompt)
+
+
+@lru_cache(64)
+def _as_text(docgraph: str) -> str:
+    return table_as_text(Docgraph.from_json(docgraph))
 
 
 def _load(file: bytes, max_pixels: int | None) -> Image.Image:

@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,18 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import InputError
+from ..files import replace_files
 from .backend import Answer
+from .conditions import fill_template, prompt_of
+from .kept_rows import pack_rows, unpack_rows, with_images
 from .questions import Row, load_questions
+from .selection import filters_in_words
 
 FORMAT = 1
-# The parts of run.json that decide the answers.
-_IDENTITY = ("backend", "model", "condition", "settings", "data")
-_PARTIAL = "predictions.partial.jsonl"
+# The parts of run.json that say how an answer was made.
+_IDENTITY = ("backend", "model", "condition", "settings")
+_FINAL, _PARTIAL, _ROWS = "predictions.jsonl", "predictions.partial.jsonl", "rows.json.gz"
+_LINE_KEYS = ("id", "prediction", "finish_reason")
 
 
 class OtherRunError(InputError):
@@ -35,136 +40,241 @@ class Run:
 
     @property
     def is_limited(self) -> bool:
-        """Whether it has only the first rows of its split."""
+        """Whether it has only some rows of its split."""
         return self.info["data"]["rows"] < self.info["data"]["split_rows"]
 
-    def load_rows(self) -> list[Row]:
-        """The row of each answer, as in `Questions`. Raises if the data is no longer what was answered."""
+    @property
+    def selection(self) -> str:
+        """Which rows it has, in words."""
         data = self.info["data"]
-        questions = load_questions(data["config"], data["split"], data["limit"])
+        count = f"{data['rows']:,} question{'s' if data['rows'] > 1 else ''}"
+        filters = f" with {filters_in_words(data['filters'])}" if data.get("filters") else ""
+        if not self.is_limited:
+            return f"all {count}"
+        if not data["limit"] or data["rows"] == data.get("filtered_rows"):
+            return f"the {count}{filters}"
+        return f"{'a sample of' if data.get('spread') else 'the first'} {count}{filters}"
+
+    def prompt_for(self, row: Row) -> str:
+        """The user's turn as the model got it. A system prompt is in `info["settings"]["system"]`."""
+        return fill_template(self.info["settings"], prompt_of(row, self.info["condition"]))
+
+    def load_rows(self, images: bool = True) -> list[Row]:
+        """The row of each answer, as in `Questions`. An `image` is None where it is no longer in the data.
+
+        A folder that keeps no rows, as 0.1 wrote them, raises unless its data is as it was.
+        """
+        data, ids = self.info["data"], [answer.id for answer in self.answers]
+        if (self.path / _ROWS).exists():
+            kept, image_hashes = unpack_rows(self.path / _ROWS)
+            if [row["id"] for row in kept] != ids:
+                raise InputError(f"{self.path} is damaged: its predictions are not those of its rows")
+            if images:
+                with suppress(InputError, OSError):
+                    return with_images(kept, image_hashes, load_questions(data["config"], data["split"]).rows)
+            return kept
+        try:
+            questions = load_questions(data["config"], data["split"])
+        except InputError as error:
+            raise InputError(f"{self.path} keeps no rows, so it needs its data: {error}") from error
         if questions.fingerprint != data["fingerprint"]:
             raise InputError(f"the data of {self.path} ({data['config']}) has changed since it was run")
-        return questions.rows
+        by_id = {row["id"]: row for row in questions.rows}
+        if unknown := [id for id in ids if id not in by_id]:
+            raise InputError(f"{self.path} is damaged: its data has no row {unknown[0]!r}")
+        return [by_id[id] for id in ids]
 
 
 def open_run(path: str | os.PathLike[str]) -> Run:
     """Reads a finished run, and refuses any other."""
     path = Path(path)
     if not (path / "run.json").is_file():
-        raise InputError(f"{path} is not a run folder: it has no run.json")
+        inside = sorted(str(file.parent) for file in path.glob("*/run.json"))
+        advice = f", but holds {len(inside)} that do, such as {inside[0]}" if inside else ""
+        raise InputError(f"{path} is not a run folder: it has no run.json{advice}")
     info = _read_info(path)
-    answers = _read_answers(path)
-    if len(answers) != info["data"]["rows"] or not (path / "scores.json").is_file():
+    if not (answers := _finished_answers(path, info)):
         raise InputError(
-            f"{path} is incomplete, with {len(answers)} of {info['data']['rows']} answers: "
+            f"{path} is incomplete, with {len(_all_answers(path))} of {info['data']['rows']} answers: "
             "repeat the command that started it"
         )
     return Run(path, info, list(answers.values()), _read_json(path / "scores.json"))
 
 
-class RunFolder:
-    """A folder that this process alone is writing. `answers` holds those of earlier attempts too."""
+def answers_like(path: Path, info: dict[str, Any]) -> dict[str, Answer]:
+    """The answers in a folder, finished or not, if they were made as `info` says. Else none."""
+    with suppress(InputError, OSError):
+        if not _changes(_read_info(path), info):
+            return _all_answers(path)
+    return {}
 
-    def __init__(self, path: Path, info: dict[str, Any]) -> None:
+
+class RunFolder:
+    """A folder that this process alone is writing. `answers` holds those of earlier attempts too.
+
+    A finished run stays whole while more rows are answered, until the larger run takes its place.
+    """
+
+    def __init__(self, path: Path, info: dict[str, Any], rows: Sequence[Row]) -> None:
         self.path = path
         self.info = json.loads(json.dumps({"format": FORMAT, **info}))
-        self.answers = _read_answers(path)
+        self.rows = rows
+        self.answers = _all_answers(path)
+        finished: dict[str, Answer] = {}
         if (path / "run.json").exists():
             earlier = _read_info(path)
+            finished = _finished_answers(path, earlier)
             if self.answers:
-                self._refuse_changes(earlier)
+                self._refuse_changes(earlier, finished)
                 self.info["notes"] = earlier.get("notes", {})
-        elif any(path.glob("predictions*.jsonl")) or (path / "scores.json").exists():
-            raise OtherRunError(f"{path} holds predictions or scores, but no run.json")
-        if len(self.answers) < self.info["data"]["rows"]:
+        elif taken := [name for name in (_FINAL, _PARTIAL, _ROWS, "scores.json") if (path / name).exists()]:
+            raise OtherRunError(f"{path} holds {taken[0]}, but no run.json")
+        if not finished:
             (path / "scores.json").unlink(missing_ok=True)
-        self._write_json("run.json", self.info)
+            replace_files({path / "run.json": _json(self.info)})
         if (path / _PARTIAL).exists():  # A kill or a full disk can leave half a line.
             os.truncate(path / _PARTIAL, (path / _PARTIAL).read_bytes().rfind(b"\n") + 1)
 
     @classmethod
     @contextmanager
-    def claim(cls, path: Path, info: dict[str, Any]) -> Iterator["RunFolder"]:
-        path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise InputError(
-                f"another run is writing to {path}: wait for it, or give another --out"
-            ) from None
-        try:
-            yield cls(path, info)
-        finally:
-            lock.release()
+    def claim(cls, path: Path, info: dict[str, Any], rows: Sequence[Row]) -> Iterator["RunFolder"]:
+        with locked(path):
+            yield cls(path, info, rows)
 
     def add(self, answer: Answer) -> None:
         with (self.path / _PARTIAL).open("ab") as file:
-            file.write(_line(answer))
+            file.write(_lines([answer]))
         self.answers[answer.id] = answer
 
-    def finish(self, answers: Sequence[Answer], scores: dict[str, float], notes: Mapping[str, Any]) -> Run:
-        """Writes the answers in order. scores.json comes last, as it is what marks a run complete."""
-        self._write("predictions.jsonl", b"".join(map(_line, answers)))
-        (self.path / _PARTIAL).unlink(missing_ok=True)
+    def finish(self, scores: dict[str, float], notes: Mapping[str, Any]) -> Run:
+        """Writes the answers in order, and the rows and scores with them."""
+        spare = dict(self.answers)
+        answers = [spare.pop(row["id"]) for row in self.rows]
         self.info["notes"] = {**self.info.get("notes", {}), **notes}
-        self._write_json("run.json", self.info)
-        self._write_json("scores.json", scores)
-        return Run(self.path, self.info, list(answers), scores)
+        if spare:  # They were paid for, and serve a later run on more rows.
+            replace_files({self.path / _PARTIAL: _lines(self.answers.values())})
+        replace_files(
+            {
+                self.path / _FINAL: _lines(answers),
+                self.path / _ROWS: pack_rows(self.rows),
+                **_score_files(self.path, scores),
+                # Until this is in place, a larger run's answers do not pass for the smaller one's.
+                self.path / "run.json": _json(self.info),
+            }
+        )
+        if not spare:
+            (self.path / _PARTIAL).unlink(missing_ok=True)
+        return Run(self.path, self.info, answers, scores)
 
-    def _refuse_changes(self, earlier: dict[str, Any]) -> None:
-        old, new = (_flatten({name: info[name] for name in _IDENTITY}) for info in (earlier, self.info))
-        if new["data.rows"] >= old["data.rows"]:  # A higher limit only adds rows.
-            old |= {name: new[name] for name in ("data.rows", "data.limit", "data.split_rows")}
-        changes = [
-            f"{name} was {json.dumps(old.get(name))} and is now {json.dumps(new.get(name))}"
-            for name in {**old, **new}
-            if old.get(name) != new.get(name)
-        ]
+    def _refuse_changes(self, earlier: dict[str, Any], finished: Iterable[str]) -> None:
+        changes = _changes(earlier, self.info)
+        if not changes and not set(finished) <= {row["id"] for row in self.rows}:
+            changes = _differences({"data": earlier["data"]}, {"data": self.info["data"]})
+            changes = changes or ["it has answers to rows that the data lacks"]
         if changes:
             more = f"; and {len(changes) - 6} more" if len(changes) > 6 else ""
             raise OtherRunError(
                 f"{self.path} holds the answers of another run: {'; '.join(changes[:6])}{more}"
             )
 
-    def _write_json(self, name: str, value: object) -> None:
-        self._write(name, f"{json.dumps(value, indent=2)}\n".encode())
 
-    def _write(self, name: str, content: bytes) -> None:
-        draft = self.path / f".{name}.draft"
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path / name)
-
-
-def _line(answer: Answer) -> bytes:
-    record = {"id": answer.id, "prediction": answer.prediction, "finish_reason": answer.finish_reason}
-    return f"{json.dumps(record | dict(answer.details))}\n".encode()
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another run is writing to {path}: wait for it, or give another --out") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
-def _read_answers(path: Path) -> dict[str, Answer]:
+def replace_scores(run: Run, scores: dict[str, float], rows: Sequence[Row]) -> Run:
+    """Gives a finished run new scores, and the rows that it needs if it kept none."""
+    with locked(run.path):
+        if open_run(run.path).info != run.info:
+            raise InputError(f"{run.path} changed while it was being scored")
+        kept = {} if (run.path / _ROWS).exists() else {run.path / _ROWS: pack_rows(rows)}
+        replace_files(kept | _score_files(run.path, scores))
+    return Run(run.path, run.info, run.answers, scores)
+
+
+def _score_files(path: Path, scores: Mapping[str, float]) -> dict[Path, bytes]:
+    """scores.json, after a copy of the one that it replaces if that was scored by other rules."""
+    file, copies = path / "scores.json", {}
+    with suppress(InputError, OSError):
+        version = _read_json(file).get("scoring_version", 1)
+        if isinstance(version, int) and version != scores.get("scoring_version", 1):
+            copies[path / f"scores.v{version}.json"] = file.read_bytes()
+    return copies | {file: _json(scores)}
+
+
+def _changes(earlier: Mapping[str, Any], info: Mapping[str, Any]) -> list[str]:
+    """What keeps the earlier answers from serving. The data's place and the choice of its rows do not."""
+    old, new = (
+        {name: one[name] for name in _IDENTITY} | {"data": {"fingerprint": one["data"].get("fingerprint")}}
+        for one in (earlier, json.loads(json.dumps(info)))
+    )
+    return _differences(old, new)
+
+
+def _differences(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> list[str]:
+    old, new = _flatten(earlier), _flatten(later)
+    return [
+        f"{name} was {json.dumps(old.get(name))} and is now {json.dumps(new.get(name))}"
+        for name in {**old, **new}
+        if old.get(name) != new.get(name)
+    ]
+
+
+def _json(value: object) -> bytes:
+    return f"{json.dumps(value, indent=2)}\n".encode()
+
+
+def _lines(answers: Iterable[Answer]) -> bytes:
+    lines = []
+    for answer in answers:
+        record = {key: getattr(answer, key) for key in _LINE_KEYS}
+        # A back end's own `id`, such as that of its request, must not take the place of the row's.
+        record |= {f"details.{key}" if key in _LINE_KEYS else key: it for key, it in answer.details.items()}
+        lines.append(f"{json.dumps(record)}\n")
+    return "".join(lines).encode()
+
+
+def _read_answers(file: Path) -> dict[str, Answer]:
     answers = {}
-    for file in sorted(path.glob("predictions*.jsonl")):
-        # A kill can come between a line and its newline, and that line is dropped with the torn ones.
-        for line in file.read_bytes().split(b"\n")[:-1]:
-            try:
-                record = json.loads(line)
-                answer = Answer(
-                    record.pop("id"), record.pop("prediction"), record.pop("finish_reason"), record
-                )
-            except (ValueError, KeyError, TypeError, AttributeError):
-                continue  # Its row counts as unanswered.
-            answers[answer.id] = answer
+    # A kill can come between a line and its newline, and that line is dropped with the torn ones.
+    for line in file.read_bytes().split(b"\n")[:-1] if file.exists() else ():
+        try:
+            record = json.loads(line)
+            id, prediction, finish_reason = map(record.pop, _LINE_KEYS)
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            continue  # Its row counts as unanswered.
+        if isinstance(id, str) and isinstance(prediction, str):
+            record |= {key: record.pop(f"details.{key}") for key in _LINE_KEYS if f"details.{key}" in record}
+            answers[id] = Answer(id, prediction, finish_reason, record)
     return answers
+
+
+def _all_answers(path: Path) -> dict[str, Answer]:
+    return _read_answers(path / _PARTIAL) | _read_answers(path / _FINAL)
+
+
+def _finished_answers(path: Path, info: Mapping[str, Any]) -> dict[str, Answer]:
+    """Empty unless the folder holds a finished run."""
+    answers = _read_answers(path / _FINAL) if (path / "scores.json").is_file() else {}
+    return answers if len(answers) == info["data"]["rows"] else {}
 
 
 def _read_info(path: Path) -> dict[str, Any]:
     info = _read_json(path / "run.json")
     if isinstance(info.get("format"), int) and info["format"] > FORMAT:
         raise OtherRunError(f"{path} has format {info['format']}, which needs a later highlightbench")
-    if not all(name in info for name in ("format", *_IDENTITY)):
+    has_data = isinstance(info.get("data"), dict) and {"rows", "fingerprint"} <= info["data"].keys()
+    if not (has_data and all(name in info for name in ("format", *_IDENTITY))):
         raise OtherRunError(f"{path / 'run.json'} was not written by highlightbench")
     return info
 

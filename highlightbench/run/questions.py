@@ -30,6 +30,7 @@ class Questions:
     longest_answer: int
     first_row: Row = field(repr=False)
     filters: Filters = field(default_factory=dict)
+    filtered_rows: int | None = None
     spread: bool = False
 
     def select(
@@ -38,8 +39,14 @@ class Questions:
         """The rows of a whole split that pass the filters, up to the limit. See `selection.limit_rows`."""
         filters = tidy_filters(filters or {})
         rows = filter_rows(self.rows, filters, f"{self.config}/{self.split}")
-        rows = rows if limit is None else limit_rows(rows, limit, spread)
-        return replace(self, rows=rows, limit=limit, filters=filters, spread=spread and limit is not None)
+        return replace(
+            self,
+            rows=rows if limit is None else limit_rows(rows, limit, spread),
+            limit=limit,
+            filters=filters,
+            filtered_rows=len(rows) if filters else None,
+            spread=spread and limit is not None,
+        )
 
 
 def load_questions(
@@ -63,6 +70,10 @@ def fingerprint(value: object) -> str:
     return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True, default=str).encode())
 
 
+def image_hash(file: bytes) -> str:
+    return xxhash.xxh3_128_hexdigest(file)
+
+
 def _benchmark_rows(config: str, split: str) -> Iterator[Row]:
     splits = load_dataset(config)
     if split not in splits:
@@ -79,7 +90,7 @@ def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str) -> Que
     digest = xxhash.xxh3_64()
     longest = 0
     for number, given in enumerate(source):
-        image_id = xxhash.xxh3_128_hexdigest(given["image"])
+        image_id = image_hash(given["image"])
         row = dict(given)
         row["id"] = str(number if row.get("id") is None else row["id"])
         if row["id"] in ids:

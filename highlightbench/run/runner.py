@@ -3,8 +3,9 @@
 import itertools
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,13 @@ from tqdm import tqdm
 from ..errors import InputError
 from ..scoring import score
 from .backend import Answer, Backend, Group, unanswered
-from .conditions import make_groups
-from .folder import OtherRunError, Run, RunFolder
+from .conditions import fill_template, make_groups, prompt_of
+from .folder import OtherRunError, Run, RunFolder, answers_like, replace_scores
 from .processes import Processes
 from .questions import Questions, Row, fingerprint
+from .selection import Filters
+
+RUNS = Path("runs")
 
 
 def run(
@@ -31,21 +35,28 @@ def run(
     """Starts or resumes a run, by default in a folder under runs/. Only the main process gets it back."""
     processes = processes or Processes()
     groups = make_groups(questions.rows, condition, max_pixels)
-    info = _describe(backend, questions, condition, max_pixels, groups[0])
+    info = _describe(backend, questions, condition, max_pixels)
+    is_imported = isinstance(backend, _Imported)
     with ExitStack() as claims:
-        folder = _claim(out, info, claims) if processes.index == 0 else None
+        folder = _claim(out, info, questions.rows, claims) if processes.index == 0 else None
+        if folder and not is_imported:
+            _reuse_answers(folder, groups, [] if out else _default_folders())
         main_info, answered = processes.from_main((info, set(folder.answers if folder else ())))
         if _comparable(main_info) != _comparable(info):
             raise InputError(f"process {processes.index} has another model, data or settings than process 0")
-        if folder and not isinstance(backend, _Imported):
-            _say(f"Run folder: {folder.path}, with {len(answered)} of {len(questions.rows)} answers so far")
+        done = sum(row["id"] in answered for row in questions.rows)
+        if folder and not is_imported:
+            _say(f"Run folder: {folder.path}, with {done} of {len(questions.rows)} answers so far")
         keep = folder.add if folder else lambda answer: None
-        get_answers(backend, unanswered(groups, answered), keep, processes, len(answered))
+        get_answers(backend, unanswered(groups, answered), keep, processes, done)
         if not folder:
             return None
+        if missing := [row["id"] for row in questions.rows if row["id"] not in folder.answers]:
+            raise InputError(f"{backend.model} left {len(missing)} rows unanswered, first {missing[0]}")
         answers = [folder.answers[row["id"]] for row in questions.rows]
-        scores = score_answers(questions.rows, answers) | backend.extra_scores(questions.rows, answers)
-        return folder.finish(answers, scores, backend.notes)
+        own = backend.extra_scores(questions.rows, answers)
+        notes = backend.notes | backend.extra_notes(answers) | ({"backend_scores": list(own)} if own else {})
+        return folder.finish(score_answers(questions.rows, answers) | own, notes)
 
 
 def write_run(
@@ -65,6 +76,39 @@ def write_run(
     return finished
 
 
+def rescore(
+    finished: Run, limit: int | None = None, filters: Filters | None = None, out: Path | None = None
+) -> Run:
+    """Scores a run by today's rules: in place, or in a new folder given `out`, a limit or filters."""
+    rows, data = finished.load_rows(), finished.info["data"]
+    whole = Questions(data["config"], data["split"], None, rows, len(rows), data["fingerprint"], 0, rows[0])
+    part = whole.select(limit, filters)
+    by_id = {answer.id: answer for answer in finished.answers}
+    answers = [by_id[row["id"]] for row in part.rows]
+    scores = score_answers(part.rows, answers)
+    if len(part.rows) == len(rows):
+        # Only the back end can compute these. 0.1 did not list them, and only its pipeline had any.
+        own = ("attribution/", *finished.info.get("notes", {}).get("backend_scores", ()))
+        scores |= {name: value for name, value in finished.scores.items() if name.startswith(own)}
+        if out is None or out.resolve() == finished.path.resolve():
+            return replace_scores(finished, scores, rows)
+    else:
+        was_cut = data["limit"] and data["rows"] < data.get("filtered_rows", data["split_rows"])
+        merged = replace(
+            part,
+            limit=limit or data["limit"],
+            split_rows=data["split_rows"],
+            filters={**data.get("filters", {}), **part.filters},
+            filtered_rows=None if was_cut else part.filtered_rows or data.get("filtered_rows"),
+            spread=data.get("spread", False),
+        )
+        data = _describe_data(merged)
+    with ExitStack() as claims:
+        folder = _claim(out, finished.info | {"data": data}, part.rows, claims)
+        folder.answers |= {answer.id: answer for answer in answers}
+        return folder.finish(scores, {})
+
+
 def get_answers(
     backend: Backend,
     groups: Sequence[Group],
@@ -72,22 +116,55 @@ def get_answers(
     processes: Processes,
     already_answered: int = 0,
 ) -> None:
-    """Splits the groups between the processes, and gives each answer to the main one's `keep`."""
-    share = groups[processes.index :: processes.count]
+    """Splits the groups between the processes, and gives each answer to the main one's `keep`.
+
+    It fills the back end's prompt template, and asks identical prompts on one image once.
+    """
+    twins = {ids[0]: ids[1:] for group in groups for ids in _twins(backend, group)}
+    asked = [
+        Group(
+            {id: fill_template(backend.settings, text) for id, text in group.prompts.items() if id in twins},
+            group.load_image,
+        )
+        for group in groups[processes.index :: processes.count]
+    ]
     total = already_answered + sum(len(group.prompts) for group in groups)
     hidden = processes.index > 0 or not groups or isinstance(backend, _Imported)
     with tqdm(total=total, initial=already_answered, unit="question", smoothing=0, disable=hidden) as bar:
 
         def keep_and_count(answer: Answer) -> None:
-            keep(answer)
-            bar.update()
+            if answer.id not in twins:
+                raise InputError(f"{backend.model} answered {answer.id!r}, which it was not asked")
+            for each in (answer, *(_copy(answer, id) for id in twins[answer.id])):
+                keep(each)
+                bar.update()
 
-        processes.collect(backend.answer(share) if share else (), keep_and_count)
+        processes.collect(backend.answer(asked) if asked else (), keep_and_count)
 
 
 def score_answers(rows: Sequence[Row], answers: Sequence[Answer]) -> dict[str, float]:
     capped = sum(answer.finish_reason == "length" for answer in answers)
     return score([answer.prediction for answer in answers], rows) | {"token_cap_rate": capped / len(answers)}
+
+
+def count_prompts(backend: Backend, questions: Questions, out: Path | None, max_pixels: int | None) -> int:
+    """How many prompts `run` would put to the model with the images: each once, and none that is answered."""
+    answered = earlier_answers(backend, questions, out, max_pixels)
+    groups = make_groups(questions.rows, "image", max_pixels)
+    return sum(answered.keys().isdisjoint(ids) for group in groups for ids in _twins(backend, group))
+
+
+def earlier_answers(
+    backend: Backend, questions: Questions, out: Path | None, max_pixels: int | None
+) -> dict[str, Answer]:
+    """The answers with the images that `run` would find, by id."""
+    info = _describe(backend, questions, "image", max_pixels)
+    return _answers_in([out] if out else _default_folders(), info)
+
+
+def folder_name(*parts: str) -> str:
+    # A file's name has at most 255 bytes.
+    return re.sub(r"[^\w.-]+", "-", "-".join(parts)).encode()[:200].decode(errors="ignore")
 
 
 class _Imported(Backend):
@@ -100,51 +177,96 @@ class _Imported(Backend):
         return (self._answers[id] for group in groups for id in group.prompts)
 
 
+def _twins(backend: Backend | None, group: Group) -> Iterable[list[str]]:
+    """The ids of each distinct prompt. Imported answers were made one by one, so each stands alone."""
+    ids: dict[str, list[str]] = {}
+    for id, prompt in group.prompts.items():
+        ids.setdefault(id if isinstance(backend, _Imported) else prompt, []).append(id)
+    return ids.values()
+
+
+def _copy(answer: Answer, id: str) -> Answer:
+    details = {**answer.details, "copy_of": answer.details.get("copy_of", answer.id)}
+    return replace(answer, id=id, details=details)
+
+
+def _reuse_answers(folder: RunFolder, groups: Sequence[Group], others: Iterable[Path]) -> None:
+    """Takes what the same model has answered in other folders, or under another id."""
+    if not unanswered(groups, folder.answers):
+        return
+    known = _answers_in((path for path in others if path != folder.path), folder.info) | folder.answers
+    for ids in (ids for group in groups for ids in _twins(None, group)):
+        if answered := [known[id] for id in ids if id in known]:
+            for id in ids:
+                if id not in folder.answers:
+                    folder.add(known.get(id) or _copy(answered[0], id))
+
+
+def _default_folders() -> list[Path]:
+    return sorted(file.parent for file in RUNS.glob("*/run.json"))
+
+
+def _answers_in(folders: Iterable[Path], info: dict[str, Any]) -> dict[str, Answer]:
+    return {id: answer for path in folders for id, answer in answers_like(path, info).items()}
+
+
 def _describe(
-    backend: Backend, questions: Questions, condition: str, max_pixels: int | None, first: Group
+    backend: Backend, questions: Questions, condition: str, max_pixels: int | None
 ) -> dict[str, Any]:
     # With the data's own fingerprint, one prompt shows whether the condition still words them as it did.
-    prompt = fingerprint(next(iter(first.prompts.values())))
+    prompt = prompt_of(questions.first_row, condition)
     return {
         "highlightbench": version("highlightbench"),
         "backend": backend.kind,
         "model": backend.model,
         "condition": condition,
-        "settings": backend.settings | {"max_pixels": max_pixels, "prompt": prompt},
-        "data": {
-            "config": questions.config,
-            "split": questions.split,
-            "limit": questions.limit,
-            "rows": len(questions.rows),
-            "split_rows": questions.split_rows,
-            "fingerprint": questions.fingerprint,
-        },
+        "settings": backend.settings | {"max_pixels": max_pixels, "prompt": fingerprint(prompt)},
+        "data": _describe_data(questions),
+    }
+
+
+def _describe_data(questions: Questions) -> dict[str, Any]:
+    optional = {name: getattr(questions, name) for name in ("filters", "filtered_rows", "spread")}
+    return {
+        "config": questions.config,
+        "split": questions.split,
+        "limit": questions.limit,
+        "rows": len(questions.rows),
+        "split_rows": questions.split_rows,
+        "fingerprint": questions.fingerprint,
+        **{name: value for name, value in optional.items() if value},
     }
 
 
 def _comparable(info: dict[str, Any]) -> tuple[Any, ...]:
     """What machines must agree on. Their paths may differ."""
-    return info["settings"], info["condition"], info["data"]["fingerprint"], info["data"]["rows"]
+    return info["settings"], info["condition"], info["data"] | {"config": None}
 
 
-def _claim(out: Path | None, info: dict[str, Any], claims: ExitStack) -> RunFolder:
+def _claim(out: Path | None, info: dict[str, Any], rows: Sequence[Row], claims: ExitStack) -> RunFolder:
     if out:
         try:
-            return claims.enter_context(RunFolder.claim(out, info))
+            return claims.enter_context(RunFolder.claim(out, info, rows))
         except OtherRunError as error:
             raise InputError(f"{error}. They are untouched: give another --out.") from None
-    data = info["data"]
-    parts = [Path(info["model"]).name, Path(data["config"]).name, data["split"]]
-    parts += [info["condition"]] if info["condition"] != "image" else []
-    parts += [f"first{data['limit']}"] if data["limit"] else []
-    name = re.sub(r"[^\w.-]+", "-", "-".join(parts))
+    name = _default_name(info)
     for number in itertools.count(1):
         try:
-            path = Path("runs", name if number == 1 else f"{name}-{number}")
-            return claims.enter_context(RunFolder.claim(path, info))
+            path = RUNS / (name if number == 1 else f"{name}-{number}")
+            return claims.enter_context(RunFolder.claim(path, info, rows))
         except OtherRunError as error:
             _say(f"{error}. Leaving it as it is.")
     raise AssertionError
+
+
+def _default_name(info: Mapping[str, Any]) -> str:
+    data = info["data"]
+    parts = [Path(info["model"]).name, Path(data["config"]).name, data["split"]]
+    parts += [info["condition"]] if info["condition"] != "image" else []
+    parts += ["schema"] if info["settings"].get("decode") == "schema" else []
+    parts += [value for values in data.get("filters", {}).values() for value in values]
+    parts += [f"{'sample' if data.get('spread') else 'first'}{data['limit']}"] if data["limit"] else []
+    return folder_name(*parts)
 
 
 def _say(message: str) -> None:

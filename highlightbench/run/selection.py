@@ -6,13 +6,12 @@ from itertools import chain, zip_longest
 from typing import Any, TypeVar
 
 from ..errors import InputError
-from ..scoring import VARIANTS
+from ..scoring import RUNGS, VARIANTS
 
 T = TypeVar("T")
 RowT = TypeVar("RowT", bound=Mapping[str, Any])
 
 FILTER_COLUMNS = ("family", "subtask", "markup", "variant")
-RUNGS = ("image", "told", "clean", "typed")
 # For each column, the values of the rows to keep.
 Filters = Mapping[str, Sequence[str]]
 

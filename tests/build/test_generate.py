@@ -76,7 +76,7 @@ def test_stored_images_are_lossless(levels):
 
 
 def test_a_rebuilt_folder_gives_the_new_rows_and_keeps_its_other_config(tmp_path, capsys):
-    out = ["--out", str(tmp_path / "set"), "--json"]
+    out = ["--out", str(tmp_path / "set"), "--json", "--replace"]
     assert main(["build", "counterfactual", "--tables", "1", *out]) == 0
     for seed in (1, 2):
         assert main(["build", "synthetic", "--tables", "2", "--seed", str(seed), *out]) == 0

@@ -33,7 +33,7 @@ def interrupt_at(stop):
 def assert_whole(out, rows):
     assert [line["id"] for line in predictions(out)] == [str(n) for n in range(rows)]
     assert open_run(out).scores["exact_match"] == len(range(0, rows, 2)) / rows
-    assert set(contents(out)) == {"run.json", "predictions.jsonl", "scores.json"}
+    assert set(contents(out)) == {"run.json", "predictions.jsonl", "rows.json.gz", "scores.json"}
 
 
 def assert_incomplete(out, answers):
@@ -107,8 +107,12 @@ def test_a_higher_limit_adds_rows_and_a_lower_one_is_refused(own_set, out):
     run(Scripted(), load_questions(str(own_set), limit=4), out)
     with pytest.raises(KeyboardInterrupt):
         run(Scripted(interrupt_at(2)), load_questions(str(own_set)), out)
-    assert_incomplete(out, 6)
-    run(Scripted(), load_questions(str(own_set)), out)
+    smaller = open_run(out)
+    assert (smaller.scores["n"], len(smaller.load_rows())) == (4, 4)
+    run(Scripted(interrupt_at(0)), load_questions(str(own_set), limit=4), out)
+    rest = Scripted()
+    run(rest, load_questions(str(own_set)), out)
+    assert len(rest.asked) == 4
     with pytest.raises(InputError, match=r"data\.limit was null and is now 4"):
         run(Scripted(), load_questions(str(own_set), limit=4), out)
     assert_whole(out, 10)
@@ -118,7 +122,7 @@ def test_a_changed_question_or_prompt_is_refused(own_set, out, monkeypatch):
     questions = load_questions(split="validation", limit=3)
     answers = [Answer(row["id"], "{}") for row in questions.rows]
     write_run("model", questions, answers, out / "text", "text")
-    monkeypatch.setattr(conditions, "_TEXT_LEGEND", "A table:")
+    monkeypatch.setattr(conditions, "_as_text", lambda docgraph: "A table")
     with pytest.raises(InputError, match=r"settings\.prompt"):
         write_run("model", questions, answers, out / "text", "text")
     finished = run(Scripted(), load_questions(str(own_set)), out)
@@ -126,8 +130,7 @@ def test_a_changed_question_or_prompt_is_refused(own_set, out, monkeypatch):
     metadata.write_text(metadata.read_text().replace("Say 9", "Now say 9"))
     with pytest.raises(InputError, match=r"data\.fingerprint"):
         run(Scripted(), load_questions(str(own_set)), out)
-    with pytest.raises(InputError, match="has changed since"):
-        finished.load_rows()
+    assert finished.load_rows()[9]["question"] == "Say 9"
 
 
 def test_without_a_folder_named_each_setting_gets_its_own(own_set, tmp_path, monkeypatch, capsys):
