@@ -6,7 +6,7 @@ import yaml
 
 from ..errors import InputError
 from ..loading import DEFAULT_CONFIG, config_folder
-from ..metric import METRIC_NAME, metric_folder
+from ..metric import METRIC_NAME, standalone_sources
 from .files import Files, under, write_new
 
 DATASET_NAME = "highlightbench"
@@ -21,7 +21,7 @@ def dataset_files() -> Files:
     """The bundled configs, with their card and its pictures."""
     folder = config_folder(DEFAULT_CONFIG)
     pictures = {f"pictures/{path.name}": path.read_bytes() for path in sorted(folder.glob("pictures/*.png"))}
-    return {**data_files(folder), **pictures, "README.md": (folder / "README.md").read_bytes()}
+    return {**data_files(folder), **pictures, "README.md": _card(folder / "README.md")}
 
 
 def data_files(folder: Path, only: str | None = None) -> Files:
@@ -33,8 +33,12 @@ def data_files(folder: Path, only: str | None = None) -> Files:
 
 
 def metric_files() -> Files:
-    folder = metric_folder()
-    return {path.name: path.read_bytes() for path in [*sorted(folder.glob("*.py")), folder / "README.md"]}
+    return standalone_sources() | {"README.md": _card(cards_folder() / "metric.md")}
+
+
+def _card(file: Path) -> bytes:
+    """With plain line ends, whichever git checked out, since `publish` looks for its headings."""
+    return file.read_text(encoding="utf-8").encode()
 
 
 def init_project(folder: Path) -> list[str]:

@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 from .compare import fold_keys, same
 from .extract import bare_values, extract, final_text
 from .literals import MAX_CONTAINERS, MAX_DEPTH, STRICT_JSON
+from .replies import read_reply
 
 FORMAT_ERRORS = ("empty", "no_json", "truncated", "wrong_keys")
+# It rises whenever a verdict changes. Scores that do not state it are of version 1.
+SCORING_VERSION = 2
 REASONS = ("correct", "wrong", *FORMAT_ERRORS)
 
 
@@ -30,7 +33,7 @@ class Verdict(NamedTuple):
 def judge(prediction: object, answer: str | Mapping[str, Any]) -> Verdict:
     """Judge a model's raw output against a gold JSON object. Only a bad `answer` raises."""
     gold = read_gold(answer)
-    text = final_text(prediction)
+    text = final_text(read_reply(prediction, gold.keys()).text)
     found = extract(text)
     if isinstance(found, str):
         lenient = found == "no_json" and len(gold) == 1 and _any_is_the_value(bare_values(text), gold)

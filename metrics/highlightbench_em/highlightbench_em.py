@@ -1,4 +1,4 @@
-"""HighlightBench's exact match as an `evaluate` module. The files beside this one do the scoring."""
+"""HighlightBench's exact match as an `evaluate` module."""
 
 import json
 import os
@@ -14,20 +14,7 @@ import datasets
 import evaluate
 import filelock
 
-# `evaluate` copies only the siblings that this file names, so it names those that `tally` needs too.
-# It takes a comment at the end of an import for a path.
-# ruff: noqa: F401
-from .causes import diagnosis_scores
-from .compare import same
-from .extract import extract
-from .intervals import rate_interval
-from .literals import Reader
-from .normalise import normalise
-from .probes import probe
-from .reach import reach_scores
-from .references import as_columns
-from .tally import Tally
-from .verdict import judge
+from highlightbench.scoring.tally import Tally
 
 _DESCRIPTION = "Exact match of the JSON object in a model's raw output with HighlightBench's gold answer."
 _CITATION = """@misc{highlightbench,
@@ -57,13 +44,13 @@ class HighlightbenchEM(evaluate.Metric):
     def __init__(self, *args: Any, timeout: float = 1800, **kwargs: Any) -> None:
         super().__init__(*args, timeout=timeout, **kwargs)
         self._tally = Tally()
-        self._seat = None
+        self._rendezvous = None
         if self.num_process > 1:
             job = [self.num_process, self.experiment_id]
             if self.experiment_id == "default_experiment":
                 job += [os.environ.get(name) for name in _LAUNCHER_VARIABLES]
             folder = Path(self.data_dir, sha256(repr(job).encode()).hexdigest()[:16])
-            self._seat = _Seat.take(folder, self.process_id)
+            self._rendezvous = _Rendezvous.take(folder, self.process_id)
 
     def _info(self) -> evaluate.MetricInfo:
         text = datasets.Value("string")
@@ -101,30 +88,30 @@ class HighlightbenchEM(evaluate.Metric):
         """Score all that was added, and start afresh. Process 0 gets the scores, and the others None."""
         if predictions is not None or references is not None:
             self._tally.add(predictions, references)
-        if self._seat and self.process_id > 0:
-            self._seat.send(self._tally.counts(), self.timeout)
-        elif self._seat:
-            for counts in self._seat.gather(self.num_process, self.timeout):
+        if self._rendezvous and self.process_id > 0:
+            self._rendezvous.send(self._tally.counts(), self.timeout)
+        elif self._rendezvous:
+            for counts in self._rendezvous.gather(self.num_process, self.timeout):
                 self._tally.merge(counts)
         tally, self._tally = self._tally, Tally()
         return tally.scores() if self.process_id == 0 else None
 
 
-class _Seat:
+class _Rendezvous:
     """One rank's place in a distributed job, whose ranks meet in a shared folder.
 
     Rank 0 names each round with a fresh token and the others answer under that name, so neither
     a rank that runs ahead nor the files of a crashed job can leak into a round.
     """
 
-    _taken: ClassVar[MutableMapping[tuple[int, Path, int], "_Seat"]] = weakref.WeakValueDictionary()
+    _taken: ClassVar[MutableMapping[tuple[int, Path, int], "_Rendezvous"]] = weakref.WeakValueDictionary()
 
     @classmethod
-    def take(cls, folder: Path, rank: int) -> "_Seat":
-        """The metrics of one process share its seat."""
+    def take(cls, folder: Path, rank: int) -> "_Rendezvous":
+        """The metrics of one process share its rendezvous."""
         key = (os.getpid(), folder, rank)
-        seat = cls._taken[key] = cls._taken.get(key) or cls(folder, rank)
-        return seat
+        rendezvous = cls._taken[key] = cls._taken.get(key) or cls(folder, rank)
+        return rendezvous
 
     def __init__(self, folder: Path, rank: int) -> None:
         self._folder, self._rank, self._has_met = folder, rank, False

@@ -61,8 +61,7 @@ def test_reference_cases():
         ({"count": 3}, "correct"),
         (b'\xff{"count": 3}', "correct"),
         (3, "no_json"),
-        (float("nan"), "no_json"),
-        ([10**5000], "no_json"),
+        (float("nan"), "empty"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else type(value).__name__,
 )

@@ -13,7 +13,6 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 import highlightbench as hb
-from highlightbench.metric import metric_folder
 
 ROOT = Path(__file__).parents[2]
 ONE, TWO = '{"count": 1}', '{"count": 2}'
@@ -128,32 +127,62 @@ def test_jobs_that_cannot_be_told_apart_are_refused(tmp_path):
     assert all("its own experiment_id" in message for message in messages)
 
 
-def test_the_folder_links_to_every_file_of_the_scorer():
-    scorer = {path.resolve() for path in (ROOT / "highlightbench" / "scoring").glob("[a-z]*.py")}
-    assert {path.resolve() for path in metric_folder().glob("*.py") if path.is_symlink()} == scorer
+@pytest.fixture(scope="module")
+def windows_clone(tmp_path_factory):
+    """The tree as git checks it out on Windows: no symbolic links, and CRLF."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    clone = tmp_path_factory.mktemp("clone")
+    windows = ["-c", "core.symlinks=false", "-c", "core.autocrlf=true"]
+    subprocess.run(["git", *windows, "checkout-index", "--all", f"--prefix={clone}/"], cwd=ROOT, check=True)
+    assert "120000 " not in {line[:7] for line in git_files()}
+    return clone
 
 
-def test_it_loads_as_typed_and_from_a_wheel_offline_with_an_empty_cache(tmp_path):
-    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
-    site = tmp_path / "site"
+def git_files():
+    return subprocess.check_output(["git", "ls-files", "--stage"], cwd=ROOT, text=True).splitlines()
+
+
+def test_it_loads_from_such_a_clone_its_wheel_and_its_space_offline(windows_clone, tmp_path):
+    [wheel] = WheelBuilder(str(windows_clone)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(site)
-    script = f"""
+        archive.extractall(tmp_path / "site")
+    script = """
 import json, os, sys
 sys.modules["transformers"] = None  # evaluate imports it if it can, which takes seconds
 import evaluate
-typed = evaluate.load("highlightbench_em")
-os.chdir({str(tmp_path)!r})
-sys.path.insert(0, {str(site)!r})
-import highlightbench as hb, highlightbench.metric
-scores = [metric.compute(predictions=[{ONE!r}], references=[{ONE!r}]) for metric in (typed, hb.load_metric())]
-print(json.dumps([str(highlightbench.metric.metric_folder()), scores]))
+scratch, said, rows = json.loads(sys.argv[1])
+scores, homes = [], []
+
+def use(metric):
+    scores.append(metric.compute(predictions=said, references=rows))
+
+def use_the_package(space):
+    import highlightbench as hb, highlightbench.cli
+    homes.append(os.path.dirname(os.path.dirname(hb.__file__)))
+    use(hb.load_metric())
+    assert highlightbench.cli.main(["publish", "lab", "--dry-run", "--out", f"{scratch}/{space}"]) == 0
+    for name in [name for name in sys.modules if name.startswith(("highlightbench", "evaluate_modules."))]:
+        del sys.modules[name]
+
+use(evaluate.load("highlightbench_em"))
+use_the_package("from-clone")
+os.chdir(scratch)
+sys.path.insert(0, f"{scratch}/site")
+use_the_package("from-wheel")
+sys.modules["highlightbench"] = None
+use(evaluate.load("from-wheel/highlightbench_em"))
+print(json.dumps([homes, scores]))
 """
     offline = {"HF_HOME": str(tmp_path / "hf"), "HF_HUB_OFFLINE": "1", "HF_EVALUATE_OFFLINE": "1"}
-    before = set(metric_folder().iterdir())
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=os.environ | offline)
-    folder, scores = json.loads(output)
-    assert scores == [hb.score([ONE], [ONE])] * 2
-    assert Path(folder).is_relative_to(site)
-    assert (Path(folder) / "README.md").read_bytes() == (ROOT / "cards" / "metric.md").read_bytes()
-    assert set(metric_folder().iterdir()) == before
+    command = [sys.executable, "-c", script, json.dumps([str(tmp_path), SAID, ROWS])]
+    output = subprocess.check_output(command, cwd=windows_clone, env=os.environ | offline)
+    homes, scores = json.loads(output.splitlines()[-1])
+    assert list(map(Path, homes)) == [windows_clone, tmp_path / "site"]
+    assert scores == [hb.score(SAID, ROWS)] * 4
+    from_clone, from_wheel = (
+        {path.name: path.read_bytes() for path in (tmp_path / space / "highlightbench_em").iterdir()}
+        for space in ("from-clone", "from-wheel")
+    )
+    assert from_clone == from_wheel
+    assert b'evaluate.load("lab/highlightbench_em")' in from_clone["README.md"]

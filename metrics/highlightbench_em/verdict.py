@@ -1,1 +1,0 @@
-../../highlightbench/scoring/verdict.py
