@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..scoring import score
+from ..scoring import read_reply, score
 from ..scoring.references import FIELDS
 
 __all__ = [
@@ -18,9 +18,6 @@ __all__ = [
 ]
 
 Doc = Mapping[str, Any]
-
-# lmms-eval's API back ends put these in place of an output when a request fails.
-_FAILURE_MARKS = ("[LMMS_EVAL_REQUEST_FAILED", "[LMMS_EVAL_BUDGET_EXCEEDED")
 
 
 def doc_to_visual(doc: Doc) -> list[Any]:
@@ -41,8 +38,8 @@ def process_results(doc: Doc, results: Sequence[str]) -> dict[str, Any]:
     A failed request is not a wrong answer. It makes the scores NaN, and the other outputs are still saved.
     """
     reference = {field: doc.get(field) for field in FIELDS}
-    failed = results[0].startswith(_FAILURE_MARKS)
-    scores = score(results[:1], [reference])
+    failed = read_reply(results[0]).failure is not None
+    scores = score(["" if failed else results[0]], [reference])
     parts: dict[str, Any] = {}
     for name, value in scores.items():
         if aggregation_of(name):

@@ -4,8 +4,10 @@ from .causes import CAUSES, RUNGS
 from .intervals import clustered_interval, paired_difference
 from .normalise import normalise
 from .probes import FAILURE_KINDS, VARIANTS, Probe, probe
+from .replies import NotAReply, Reply, read_reply
 from .tally import score
-from .verdict import FORMAT_ERRORS, REASONS, Verdict, judge
+from .thinking import THOUGHT_MARKS, has_thinking
+from .verdict import FORMAT_ERRORS, REASONS, SCORING_VERSION, Verdict, judge
 
 __all__ = [
     "CAUSES",
@@ -13,13 +15,19 @@ __all__ = [
     "FORMAT_ERRORS",
     "REASONS",
     "RUNGS",
+    "SCORING_VERSION",
+    "THOUGHT_MARKS",
     "VARIANTS",
+    "NotAReply",
     "Probe",
+    "Reply",
     "Verdict",
     "clustered_interval",
+    "has_thinking",
     "judge",
     "normalise",
     "paired_difference",
     "probe",
+    "read_reply",
     "score",
 ]

@@ -9,6 +9,13 @@ UNORDERED_KEYS = frozenset({"values", "rows", "columns"})
 _CONTAINERS = (list, dict)
 
 
+class Alternatives(list[Any]):
+    """The values that one reply gave for one key. It is right only if each of them is."""
+
+    def __eq__(self, other: object) -> bool:
+        return self is other  # It must not pass for a list that was asked for.
+
+
 def fold_keys(answer: dict[str, Any]) -> dict[str, Any]:
     return {key.casefold(): value for key, value in answer.items()}
 
@@ -17,6 +24,10 @@ def same(predicted: Any, gold: Any, key: str) -> bool:
     """Compare two parsed values. `key` is the name that they stand under, which says if order counts."""
     if predicted == gold:  # Numbers are still text here, so True does not pass for 1.
         return True
+    if type(predicted) is str is type(gold):
+        return normalise(predicted) == normalise(gold)
+    if type(predicted) is Alternatives:
+        return all(same(value, gold, key) for value in predicted)
     predicted, gold = _unwrap(predicted), _unwrap(gold)
     if not isinstance(gold, _CONTAINERS):
         return not isinstance(predicted, _CONTAINERS) and normalise(predicted) == normalise(gold)

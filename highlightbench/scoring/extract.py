@@ -1,99 +1,209 @@
-"""Finds the answer in a model's output, in time linear in its length. It never sees the gold."""
+"""Finds the answer in what a model said, in time linear in its length. It sees the asked keys, never the gold."""
 
-import json
 import re
-from typing import Any
+from collections.abc import Iterator, Set
+from typing import Any, NamedTuple
 
-from .literals import MAX_DEPTH, STRICT_JSON, STRING, Reader
+from .compare import Alternatives, fold_keys
+from .literals import MAX_DEPTH, OBJECT_START, STRICT_JSON, Beginning, Blank, Ending, Literal, Reader
+from .normalise import normalise
 
-_OPEN_STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+|'(?:[^'\\\n]++|\\.)*+)\\?\Z"""
-# A quote starts a string only where a key or a value can stand, so apostrophes and stray quotes hide nothing.
-_MAYBE_STRING = rf"(?:\s*+(?:{STRING}(?=\s*+(?:[,:\]}})]|\Z))|{_OPEN_STRING}))?+"
-_UP_TO_A_BRACE = rf"(?:[^{{}}:,\[(]++|[:,\[(]++{_MAYBE_STRING})*+"
-# `whole` takes an object with no braces inside in one step.
-_OBJECT = rf"(?P<object>\{{)\s*+(?:\}}(?P<empty>)|{STRING}(?=\s*+:){_UP_TO_A_BRACE}(?P<whole>\}})?)"
-_IN_PROSE = re.compile(_OBJECT)
-_ENDS_IN_FIRST_KEY = re.compile(rf"\{{\s*+(?:{STRING}\s*+|{_OPEN_STRING})?\Z")
-_OPEN = rf"{_ENDS_IN_FIRST_KEY.pattern}|(?:\{{[^{{}}\"']*+(?=\{{))++|\{{"
-_IN_OBJECT = re.compile(rf"{_UP_TO_A_BRACE}(?:{_OBJECT}|(?P<open>{_OPEN})|(?P<close>\}}))")
-_NOT_AN_OBJECT = -1
+Answer = dict[str, Any]
 
-_FENCED = re.compile(r"```(?:\w*+\n)?(.*)```|`(.*)`", re.DOTALL)
-
-
-def final_text(prediction: object) -> str:
-    """What the model said after it had finished thinking."""
-    if not isinstance(prediction, str):
-        prediction = _as_text(prediction)
-    return prediction.rpartition("</think>")[2].strip()
+# One object with nothing in it that could be a placeholder, and no list round it.
+_ONE_PLAIN_OBJECT = re.compile(r"([^{\[]*+)\{[^{}<….]*+(?:\.(?!\.)[^{}<….]*+)*+\}[^{]*+")
+_JOINS_ALTERNATIVES = re.compile(r"[\s`*$\\]*+(?:,|,?\s*+(?:or|and|/))[\s`*$\\]*+", re.IGNORECASE)
+_ENDS_WITH_A_KEY = re.compile(r"""["']\s?:\s?\[?\Z""")
+_UP_TO_A_BRACE = re.compile(r"[^{}]*+")
+_QUOTED_KEY = re.compile(r"""["'“‘]([^"'“”‘’\n]++)(?=["'”’]\s*+:)""")
+# What may stand round an answer without being prose: fences, tags, a box, a heading.
+_DRESSING = re.compile(
+    r"(?:<[^<>]*+>|\[\w*+\]|[^\w?]|_|json|python|boxed|text|left|right|final|answer)*+", re.IGNORECASE
+)
 
 
-def extract(text: str) -> dict[str, Any] | str:
-    """The last outermost object that parses, or why there is none: `empty`, `truncated` or `no_json`."""
-    if "<think>" in text:
-        return "truncated"
-    start = text.find("{")
-    if start < 0:
-        return "no_json" if text else "empty"
-    # Most outputs hold one plain JSON object, which the standard library reads several times faster.
-    if text.count("{") + text.count("[") <= MAX_DEPTH:
+class _Attempt(NamedTuple):
+    result: Answer | str
+    """The answer as it stands after this attempt, or why there is none."""
+    start: int
+    end: int
+
+
+def extract(text: str, keys: Set[str]) -> Answer | str:
+    """The last attempt at an object with `keys`, else the last other object, else why there is none.
+
+    That is `empty`, `truncated` or `no_json`. Keys are case-folded.
+    """
+    # Most replies hold one plain JSON object, which the standard library reads several times faster.
+    if plain := _ONE_PLAIN_OBJECT.fullmatch(text):
         try:
-            answer, end = STRICT_JSON.raw_decode(text, start)
-            if text.find("{", end) < 0:
-                return answer
-        except ValueError:
+            answer, _ = STRICT_JSON.raw_decode(text, start := plain.end(1))
+        except (ValueError, RecursionError):
             pass
-    spans, unfinished = _closed_spans(text)
-    reader = Reader(text)
-    # An object closes after those inside it, so the last to close is an outermost one.
-    for start, end in reversed(spans):
-        if (answer := reader.read(start, end)) is not None:
-            return answer
-        if reader.exhausted:
-            break
-    return "truncated" if unfinished or _ENDS_IN_FIRST_KEY.search(text) else "no_json"
-
-
-def bare_values(text: str) -> list[Any]:
-    """The readings of an output that is only a value: as text or a literal, with or without a full stop."""
-    if fenced := _FENCED.fullmatch(text):
-        text = (fenced[1] or fenced[2] or "").strip()
-    unstopped = text.removesuffix(".")
-    readings = [spelling for spelling in {text, unstopped} if spelling]
-    wrapped = f'{{"": {unstopped}}}'
-    literal = Reader(wrapped).read(0, len(wrapped))
-    return [*readings, literal[""]] if literal and len(literal) == 1 else readings
-
-
-def _closed_spans(text: str) -> tuple[list[tuple[int, int]], bool]:
-    """The braces that open like an object and close, in closing order, and whether one never closes."""
-    spans: list[tuple[int, int]] = []
-    unclosed: list[int] = []
-    position = 0
-    while token := _IN_OBJECT.match(text, position) if unclosed else _IN_PROSE.search(text, position):
-        position, kind = token.end(), token.lastgroup
-        if kind == "close":
-            if (start := unclosed.pop()) != _NOT_AN_OBJECT:
-                spans.append((start, position))
-        elif kind == "object":
-            unclosed.append(token.start("object"))
-        elif kind == "open":
-            unclosed += [_NOT_AN_OBJECT] * token["open"].count("{")
         else:
-            spans.append((token.start("object"), position))
-    if unclosed:
-        spans = [span for span in spans if span[0] < unclosed[0]]
-    return spans, bool(unclosed)
+            if answer.keys() != keys:
+                answer = fold_keys(answer)
+            is_shallow = len(text) < MAX_DEPTH or text.count("[") < MAX_DEPTH
+            # A key that was given twice leaves a colon over.
+            if len(answer) == text.count(":", start, text.index("}", start)) > 0 and is_shallow:
+                return answer
+    if "{" not in text:
+        return "no_json" if text.strip() else "empty"
+    search = _Search(text, keys)
+    return search.attempts[-1].result if search.attempts else search.other or search.fallback
 
 
-def _as_text(prediction: object) -> str:
-    if prediction is None:
-        return ""
-    if isinstance(prediction, bytes):
-        return prediction.decode(errors="replace")
-    try:
-        if isinstance(prediction, dict):
-            return json.dumps(prediction, default=str, skipkeys=True)
-        return str(prediction)
-    except Exception:  # A cycle, a huge integer, a broken __str__: a bad prediction never raises.
-        return object.__repr__(prediction)
+def opens_with_answer(text: str, keys: Set[str]) -> bool:
+    """Whether the first thing said is the answer, and no later attempt takes it back."""
+    attempts = _Search(text, keys).attempts
+    if not attempts or not _DRESSING.fullmatch(text, 0, attempts[0].start):
+        return False
+    first, last = attempts[0].result, attempts[-1].result
+    if isinstance(first, str) or isinstance(last, str) or text.startswith("?", attempts[0].end):
+        return False
+    return all(_repeats(last[key], first[key], frozenset()) for key in keys)
+
+
+def ends_with_answer(text: str, keys: Set[str]) -> bool:
+    attempts = _Search(text, keys).attempts
+    return bool(attempts and _DRESSING.fullmatch(text, attempts[-1].end))
+
+
+class _Search:
+    """Every attempt at the answer in a text, in order."""
+
+    def __init__(self, text: str, keys: Set[str]) -> None:
+        self._text, self._keys = text, keys
+        self.attempts: list[_Attempt] = []
+        self.other: Answer | None = None
+        self.fallback: Answer | str = "no_json"
+        reader, position, after_broken = Reader(text, keys), 0, False
+        while opening := OBJECT_START.search(text, position):
+            start = opening.start()
+            literal = reader.read(start)
+            if literal.ending is Ending.TOO_BIG:
+                self._give_up(start)
+                break
+            end = literal.end
+            if literal.ending is Ending.CLOSED:
+                loop = text[position:end]
+                while text.startswith(loop, end):  # A model that loops would use up the reader's limit.
+                    end += len(loop)
+            # After a key of a broken object stands a part of that object, not a new attempt.
+            if not (after_broken and _ENDS_WITH_A_KEY.search(text, max(position, start - 5), start)):
+                self._weigh(literal, start, end)
+            position, after_broken = end, literal.ending is Ending.BROKEN
+
+    def _weigh(self, literal: Literal, start: int, end: int) -> None:
+        value, ending, _, unclosed = literal
+        objects = list(self._objects(value))
+        last = self.attempts[-1] if self.attempts else None
+        draft = last.result if last and isinstance(last.result, dict) else None
+        if ending is not Ending.CUT and not any(id(found) in unclosed for found in objects):
+            objects = [found for found in objects if self._keys <= found.keys() and not self._is_echo(found)]
+            if objects and not any(_blanks(found[key]) for found in objects for key in self._keys):
+                if last and draft and _JOINS_ALTERNATIVES.fullmatch(self._text, last.end, start):
+                    objects.insert(0, draft)
+                self.attempts.append(_Attempt(self._as_one(objects), start, end))
+                return
+        elif not objects and draft and isinstance(value, dict) and value.keys() & draft.keys():
+            objects = [value]  # It starts as the draft did, with a key that was not asked for.
+        if ending is Ending.BROKEN and self._names_a_key_later(end):
+            objects.append(dict.fromkeys(self._keys, Blank.UNREADABLE))
+        is_unfinished = ending is Ending.CUT or (ending is Ending.BROKEN and self._text.rfind("}", end) < 0)
+        if not objects:
+            if is_unfinished:
+                self.fallback = "truncated"
+            elif ending is Ending.CLOSED:
+                self._pass_over(value)
+        elif draft and all(self._began_to_repeat(found, draft, unclosed) for found in objects):
+            self.attempts.append(_Attempt(draft, start, end))
+        else:
+            self.attempts.append(_Attempt("truncated" if is_unfinished else "no_json", start, end))
+
+    def _objects(self, value: Any) -> Iterator[Answer]:
+        """The objects with an asked key: this one, the only thing in it, or the items of a list."""
+        if isinstance(value, list):
+            for item in value:
+                yield from self._objects(item)
+        elif isinstance(value, dict):
+            is_wrapper = len(value) == 1 and not self._keys <= value.keys()
+            if is_wrapper and (inner := list(self._objects(*value.values()))):
+                yield from inner
+            elif self._keys & value.keys():
+                yield value
+
+    def _is_echo(self, found: Answer) -> bool:
+        leaves = [leaf for key in self._keys for leaf in _leaves(found[key])]
+        return bool(leaves) and all(leaf is Blank.PLACEHOLDER for leaf in leaves)
+
+    def _as_one(self, objects: list[Answer]) -> Answer:
+        """Several answers in one breath are one answer with several values for a key."""
+        answer = {key: value for key, value in objects[-1].items() if not _blanks(value)}
+        for key in self._keys:
+            first = objects[0][key]
+            if any(found[key] != first for found in objects[1:]):
+                # A chain of `or` adds to one list, so that it does not nest ever deeper.
+                answer[key] = first if isinstance(first, Alternatives) else Alternatives([first])
+                answer[key].extend(found[key] for found in objects[1:])
+        return answer
+
+    def _began_to_repeat(self, found: Answer, draft: Answer, unclosed: frozenset[int]) -> bool:
+        compared = found.keys() & self._keys or found.keys() & draft.keys()
+        return all(_repeats(found[key], draft[key], unclosed) for key in compared)
+
+    def _names_a_key_later(self, position: int) -> bool:
+        rest = _UP_TO_A_BRACE.match(self._text, position)
+        return bool(rest) and any(key.casefold() in self._keys for key in _QUOTED_KEY.findall(rest[0]))
+
+    def _pass_over(self, value: Any) -> None:
+        while isinstance(value, list) and value:
+            value = value[-1]
+        if value == {}:
+            self.fallback = value
+        elif isinstance(value, dict) and not _blanks(value):
+            self.other = value
+
+    def _give_up(self, start: int) -> None:
+        """What is past the limits may hold the last attempt, so no earlier one counts."""
+        rest = self._text[start:].casefold()
+        reason = "no_json" if "}" in rest else "truncated"
+        if any(f"{key}{after}" in rest for key in self._keys for after in "\"'”’:\\ *") or not self.attempts:
+            self.attempts.append(_Attempt(reason, start, len(self._text)))
+
+
+def _repeats(value: Any, draft: Any, unclosed: frozenset[int]) -> bool:
+    """Whether all that there is of `value` agrees with `draft`."""
+    if value is Blank.PLACEHOLDER or (isinstance(value, Beginning) and not value):
+        return True
+    if isinstance(value, dict):
+        return isinstance(draft, dict) and all(
+            key in draft and _repeats(item, draft[key], unclosed) for key, item in value.items()
+        )
+    if isinstance(value, list):
+        draft = draft if isinstance(draft, list) else [draft]
+        is_open = id(value) in unclosed or Blank.PLACEHOLDER in value
+        return (len(value) <= len(draft) if is_open else len(value) == len(draft)) and all(
+            _repeats(item, earlier, unclosed) for item, earlier in zip(value, draft, strict=False)
+        )
+    if value is Blank.UNREADABLE or isinstance(draft, list | dict):
+        return False
+    if isinstance(value, Beginning):
+        spellings = ["null", "none"] if draft is None else [str(draft)[: 2 * len(value)].casefold()]
+        if any(spelling.startswith(value.casefold()) for spelling in spellings):
+            return True
+    return value == draft or (len(str(draft)) < 2000 and normalise(value) == normalise(draft))
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list | dict):
+            pending.extend(value.values() if isinstance(value, dict) else value)
+        else:
+            yield value
+
+
+def _blanks(value: Any) -> bool:
+    return type(value) is not str and any(isinstance(leaf, Blank | Beginning) for leaf in _leaves(value))

@@ -1,90 +1,245 @@
-"""Reads objects written in JSON or Python spelling. Numbers stay text, so that no digit is lost."""
+"""Reads an object as models write one: JSON, or what a reader takes for it in only one way.
+
+Numbers stay text, so that no digit is lost.
+"""
 
 import json
 import re
-from typing import Any
+from collections.abc import Set
+from enum import Enum
+from typing import Any, NamedTuple
+
+from .compare import Alternatives
+from .normalise import without_markup
 
 MAX_DEPTH = 100
 MAX_CONTAINERS = 10_000
 MAX_ITEMS = 200_000
 
-STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')"""
-_NUMBER = r"[-+]?+(?:(?:0|[1-9][0-9]*+)(?:\.[0-9]*+)?+|\.[0-9]++)(?:[eE][-+]?+[0-9]++)?+|NaN|-?Infinity"
-_CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
-# Asking for a separator after each value stops a stray quote from swallowing the prose that follows.
-_SEPARATOR = r"\s*+(?:,|(?=[\]})]))"
-_ITEM = re.compile(
-    rf"\s*+(?:({STRING}|[0-9]++)\s*+:\s*+)?+"
-    rf"(?:({STRING}|{_NUMBER}|{'|'.join(_CONSTANTS)}){_SEPARATOR}|([\[{{(])|([\]}})])(\s*+,)?+)"
+STRICT_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+
+# Every repeat is possessive, and none runs past the next place where it could start. That keeps reading linear.
+_COMMENT = r"(?://|\#\s)(?:[^\n{}]++|\{[^\n{}]*+\})*+|/\*(?:[^*{}]++|\*(?!/))*+\*/"
+_LATEX_SPACE = r"\\(?:[ ,;:!\\]|(?:q?quad|left|right|n)(?![a-z]))"
+_GAP = rf"\s*+(?:(?:{_COMMENT}|{_LATEX_SPACE})\s*+)*+"
+_IN_DOUBLE, _IN_SINGLE = r"""(?:[^"\\]++|\\[\s\S])*+""", r"(?:[^'\\\n]++|\\.)*+"
+_STRING = (
+    rf""""{_IN_DOUBLE}"|'{_IN_SINGLE}'|[“”„][^"“”„\n]*+["“”]|"[^"“”„\n]*+”|[‘’][^‘’\n]*+’"""
+    r"""|\\"[^"\\\n]*+\\"|``[^`'\n]*+''|`[^`\n]++`"""
 )
+_OPEN_STRING = rf"""(?:"{_IN_DOUBLE}|'{_IN_SINGLE}|[“‘][^“”‘’\n]*+|\\"[^"\\\n]*+)\\?\Z"""
+_COMMAND = r"\\(?!right\b|q?quad)[a-zA-Z]++(?:\{[^{}\n]*+\})?+"
+_BARE_KEY = r"\\[a-z]++\{[^{}\n]*+\}|\*\*[^*{}\n]++\*\*|(?:[\w-]++|\\_)++"
+_COLON = rf"{_GAP}[:：]{_GAP}"
+_KEY = rf"(?P<key>{_STRING}|{_BARE_KEY}){_COLON}"
+_BARE_PIECE = (
+    rf"""[^\n,:"“”`{{}}\[\]()\\/\#<]++|/(?![/*])|\#(?!\s)|{_COMMAND}|\\[%_&\#*]|\{{,\}}"""
+    r"|\([^(){}\n]*+\)|<[^<>{}\[\n]*+>|<"
+)
+# Only where one value is due: in a list, `1,240` is two.
+_THOUSANDS = r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))"
+_END = r"(?=\Z|```)"
+
+
+def _patterns(key: str, bare_piece: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """A container's next item, and that item where the text ends inside it."""
+    scalar = rf"{_STRING}|(?!['‘(])(?:{bare_piece})++"
+    # Asking for a separator after each value stops a stray quote from swallowing the prose that follows.
+    item = (
+        rf"{_GAP}(?:\\?(?P<closing>[\]}})])|{key}(?:<?\\?(?P<opening>[\[({{])(?!,\}})"
+        rf"|(?P<scalar>{scalar}){_GAP}(?:,|(?=\\?[\]}})]))))"
+    )
+    return re.compile(item), re.compile(rf"{_GAP}{key}(?P<scalar>{_OPEN_STRING}|{scalar}|){_GAP}\\?{_END}")
+
+
+_IN_OBJECT = _patterns(_KEY, f"{_BARE_PIECE}|{_THOUSANDS}")
+_IN_LIST = _patterns("(?P<key>)", _BARE_PIECE)
+_CUT_KEY = re.compile(rf"{_GAP}(?P<key>{_OPEN_STRING}|{_STRING}|{_BARE_KEY}|){_GAP}\\?{_END}")
+_NEXT_KEY = re.compile(_GAP + _KEY)
+_AFTER_CLOSING = re.compile(rf">?{_GAP}(?P<separator>,|(?=\{{))?")
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
+
+# After a letter, `^`, `_` or `$`, a brace is LaTeX's unless a quoted key follows.
+_OBJECT = (
+    rf"\{{(?:{_GAP}(?:(?:{_STRING}){_COLON}|(?:{_OPEN_STRING}|{_STRING}|)\s*+\Z)"
+    rf"|(?<![a-zA-Z^_$]\{{){_GAP}(?:\}}|(?:{_BARE_KEY})(?:{_COLON}|\Z)))"
+)
+OBJECT_START = re.compile(rf"{_OBJECT}|\[(?=\s*+\\?{_OBJECT})")
+
+_CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
+_WORDS = ("yes", "no", "n/a", "-", "–", "—", "nan", "infinity", "-infinity")
+_DIGITS = r"(?:[0-9][0-9,]*+(?:\.[0-9]*+)?+|\.[0-9]++)(?:[eE][-+−]?[0-9]++)?+"
+_PRINTED_NUMBER = re.compile(
+    rf"[-+−–↑↓]?+ ?[$€£]?+{_DIGITS}(?: ?%)?+(?: ?(?:±|\+/-) ?{_DIGITS}%?+)?+ ?[kKMBGTx×↑↓*†‡⁻²³¹⁰⁴-⁹]{{0,3}}"
+)
+# A word with no quotes is a label only where one is asked for. `{"count": about four}` is not read.
+_LABEL_KEYS = frozenset({"row", "rows", "column", "columns", "ranking", "values"})
+_ELLIPSES = ("...", "…")
+_PLACEHOLDER_WORDS = frozenset(
+    "label labels number numbers integer int float string str text boolean bool list array true false null or "
+    "value values count row rows column columns name answer result difference n x the a of your here cell s".split()
+)
 
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|([\\/'\"bfnrt]))")
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
-STRICT_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+
+class Blank(Enum):
+    """What stands where a value should."""
+
+    PLACEHOLDER = "the prompt's own, such as <label>"
+    UNREADABLE = "no value in any spelling"
+
+
+class Beginning(str):
+    """The start of a value in which the text ends."""
+
+
+class Ending(Enum):
+    CLOSED = "closed"
+    CUT = "well formed, but the text ends in it"
+    BROKEN = "stops being well formed"
+    TOO_BIG = "past a limit"
+
+
+class Literal(NamedTuple):
+    """An object, or a list of objects, as far as it could be read. Its keys are case-folded."""
+
+    value: Any
+    ending: Ending
+    end: int
+    """Where to look for the next one."""
+    unclosed: frozenset[int] = frozenset()
+    """The `id` of each list and object in it that did not close."""
 
 
 class Reader:
     """Reads objects out of one text, up to `MAX_ITEMS` values and brackets in all."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, asked: Set[str]) -> None:
         self._text = text
+        self._asked = asked
         self._items_left = MAX_ITEMS
-        self._failed: set[int] = set()
-        self._too_big = range(0)
 
-    @property
-    def exhausted(self) -> bool:
-        return self._items_left < 0
-
-    def read(self, start: int, end: int) -> dict[str, Any] | None:
-        """The object that fills `text[start:end]`, or None if that does not parse."""
-        if start in self._failed or start in self._too_big:
-            return None
-        outer: list[tuple[Any, str, int]] = []
-        container: Any = {}
-        containers = 1
-        closer, opened, position, separated = "}", start, start + 1, True
-        while item := _ITEM.match(self._text, position, end):
+    def read(self, start: int) -> Literal:
+        """What opens with the bracket at `start`."""
+        text, position = self._text, start + 1
+        root: Any = {} if text[start] == "{" else []
+        # Each open container, with its closing bracket and the key that it stands under.
+        stack: list[tuple[Any, str, str]] = [(root, _CLOSERS[text[start]], "")]
+        containers, separated, first_unreadable, holds_later_object = 1, True, 0, False
+        while True:
+            container, closer, key = stack[-1]
+            item = (_IN_OBJECT if closer == "}" else _IN_LIST)[0].match(text, position)
             self._items_left -= 1
-            key, scalar, opening, closing, comma = item.groups()
-            position = item.end()
-            if self._items_left < 0:
+            if self._items_left < 0 or len(stack) > MAX_DEPTH or containers > MAX_CONTAINERS:
+                return Literal(root, Ending.TOO_BIG, position)
+            if not item or (item["closing"] != closer if item["closing"] else not separated):
                 break
-            if closing:
-                if key or closing != closer:
-                    break
-                if not outer:
-                    return container if position == end else None
-                container, closer, opened = outer.pop()
-                separated = comma is not None
+            if item["closing"]:
+                stack.pop()
+                if not stack:
+                    return Literal(root, Ending.CLOSED, item.end())
+                after = _AFTER_CLOSING.match(text, item.end())
+                assert after
+                position, separated = after.end(), after["separator"] is not None
                 continue
-            if not separated or (key is None) == (closer == "}"):
-                break
-            if opening and (len(outer) + 1 >= MAX_DEPTH or (containers := containers + 1) > MAX_CONTAINERS):
-                self._too_big = range(start, end)  # It may be sound, so no part of it is an answer.
-                break
-            value = _scalar(scalar) if scalar else {} if opening == "{" else []
-            if key:
-                container[str(_scalar(key))] = value
-            else:
-                container.append(value)
-            if opening:
-                outer.append((container, closer, opened))
-                container, closer, opened = value, _CLOSERS[opening], position - 1
-        # The objects that are still open would fail at the same place, and reading each would be quadratic.
-        if outer:
-            self._failed.update([opened], (position for _, _, position in outer))
-        return None
+            key = self._key(item["key"]) if closer == "}" else key
+            if opening := item["opening"]:
+                value: Any = {} if opening == "{" else []
+                stack.append((value, _CLOSERS[opening], key))
+                containers += 1
+                holds_later_object |= bool(first_unreadable)
+            elif (value := self._scalar(item["scalar"], key)) is Blank.UNREADABLE:
+                first_unreadable = first_unreadable or item.end()
+            _put(container, key, value)
+            position = item.end()
+        ending, end = self._last_item(container, key, position, separated)
+        if holds_later_object:  # It was prose from there on, so what follows stands by itself.
+            ending, end = Ending.BROKEN, first_unreadable
+        return Literal(root, ending, end, frozenset(id(container) for container, _, _ in stack))
+
+    def _last_item(self, container: Any, key: str, position: int, separated: bool) -> tuple[Ending, int]:
+        """Puts in what there is of the item at which reading stopped."""
+        text, in_object = self._text, isinstance(container, dict)
+        if (cut := (_IN_OBJECT if in_object else _IN_LIST)[1].match(text, position)) and (
+            separated or not cut["scalar"]
+        ):
+            if in_object or cut["scalar"]:
+                _put(container, self._key(cut["key"]) if in_object else key, _beginning(cut["scalar"]))
+            return Ending.CUT, cut.end()
+        if not in_object:
+            container.append(Blank.UNREADABLE)
+        elif (cut := _CUT_KEY.match(text, position)) and (separated or not cut["key"]):
+            begun = _beginning(cut["key"]).casefold()
+            for name in self._asked - container.keys():
+                if cut["key"] and name.startswith(begun):
+                    container[name] = Beginning()
+            return Ending.CUT, cut.end()
+        elif named := _NEXT_KEY.match(text, position):
+            _put(container, self._key(named["key"]), Blank.UNREADABLE)
+        return Ending.BROKEN, position
+
+    def _key(self, token: str) -> str:
+        key = (_unquote(token) if _is_quoted(token) else _unquote_if_any(without_markup(token))).casefold()
+        return key if key in self._asked else key.replace("\\_", "_")
+
+    def _scalar(self, token: str, key: str) -> Any:
+        if _is_quoted(token):
+            text = _unquote(token)
+            return Blank.PLACEHOLDER if self._is_placeholder(text) else text
+        token = without_markup(token.strip()).strip()
+        if self._is_placeholder(token) or token in ("?", "N", "X", "n", "x", "integer", "number", "label"):
+            return Blank.PLACEHOLDER
+        if in_brackets := token[:1] + token[-1:] == "<>":
+            token = token[1:-1].strip()
+        if token.lower() in _CONSTANTS:
+            return _CONSTANTS[token.lower()]
+        if _PRINTED_NUMBER.fullmatch(token) or token.lower() in _WORDS:
+            return token
+        if token and (in_brackets or key in _LABEL_KEYS or _unquote_if_any(token) != token):
+            return _unquote_if_any(token)
+        return Blank.UNREADABLE
+
+    def _is_placeholder(self, text: str) -> bool:
+        if text[:1] + text[-1:] != "<>" or len(text) > 100:
+            return text in _ELLIPSES
+        inner = text[1:-1].strip().casefold()
+        words = set(re.findall(r"[^\W\d_]+", inner))
+        if inner in _CONSTANTS or not words or inner == "n/a":
+            return inner in _ELLIPSES
+        return inner in self._asked or (words <= _PLACEHOLDER_WORDS and not _PRINTED_NUMBER.fullmatch(inner))
 
 
-def _scalar(string: str) -> Any:
-    if string[0] not in "\"'":
-        return _CONSTANTS.get(string, string)
-    if "\\" not in string:
-        return string[1:-1]
-    text = _ESCAPE.sub(_unescape, string[1:-1])
+def _put(container: Any, key: str, value: Any) -> None:
+    if isinstance(container, list):
+        container.append(value)
+    elif key not in container:
+        container[key] = value
+    elif isinstance(container[key], Alternatives):
+        container[key].append(value)
+    else:
+        container[key] = Alternatives([container[key], value])
+
+
+def _is_quoted(token: str) -> bool:
+    return token.startswith(('"', "'", "“", "”", "„", "‘", "’", "`", '\\"')) and len(token) > 1
+
+
+def _unquote_if_any(token: str) -> str:
+    return _unquote(token) if _is_quoted(token) and token[-1] in "\"'”’" else token
+
+
+def _beginning(token: str) -> Beginning:
+    token = token.strip().strip("\\\"'“”‘’<")
+    return Beginning(_ESCAPE.sub(_unescape, token))
+
+
+def _unquote(string: str) -> str:
+    text = string[2:-2] if string.startswith(('\\"', "``")) else string[1:-1]
+    if "\\" not in text:
+        return text
+    text = _ESCAPE.sub(_unescape, text)
     # The round trip joins the surrogate pairs in which JSON writes rare characters.
     return (
         text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
@@ -94,4 +249,4 @@ def _scalar(string: str) -> Any:
 def _unescape(escape: re.Match[str]) -> str:
     if character := escape[4]:
         return _CONTROLS.get(character, character)
-    return chr(int(escape[0][2:], 16))
+    return chr(int(escape[1] or escape[2] or escape[3], 16))

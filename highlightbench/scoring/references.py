@@ -9,7 +9,8 @@ FIELDS = ("answer", "family", "subtask", "markup", "variant", "table_id", "image
 def as_list(values: Any, name: str) -> list[Any]:
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list with one item a question, not {type(values).__name__}")
-    return list(values)
+    # The items of a tensor are tensors, which count as different even where their numbers are equal.
+    return values.tolist() if hasattr(values, "tolist") else list(values)
 
 
 def as_columns(references: Any) -> tuple[dict[str, list[Any]], bool]:
@@ -46,4 +47,19 @@ def _from_batch(batch: Mapping[str, Any]) -> dict[str, list[Any]]:
             f"not a mapping with the keys {list(batch)}"
         )
     given = {field: as_list(batch[field], f'"{field}"') for field in FIELDS if field in batch}
-    return {field: given.get(field, [None] * len(given["answer"])) for field in FIELDS}
+    rows = len(given["answer"])
+    if "marked_values" in given:
+        given["marked_values"] = _by_row(given["marked_values"], rows)
+    for field, column in given.items():
+        if len(column) != rows:
+            raise ValueError(f'the batch has {rows} answers, but {len(column)} items in "{field}"')
+    return {field: given.get(field, [None] * rows) for field in FIELDS}
+
+
+def _by_row(lists: list[Any], rows: int) -> list[Any]:
+    """PyTorch's DataLoader turns a column of lists round: it gives a tuple for each place in them."""
+    if all(isinstance(item, tuple | list) and len(item) == rows for item in lists) and (
+        len(lists) != rows or all(isinstance(item, tuple) for item in lists)
+    ):
+        return [[item[row] for item in lists] for row in range(rows)]
+    return lists

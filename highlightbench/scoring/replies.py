@@ -25,15 +25,29 @@ _FINISH_REASONS = {
 }
 _FINISH_KEYS = ("finish_reason", "stop_reason", "finishReason", "done_reason")
 # VLMEvalKit and lmms-eval store these in place of a reply.
-_FAILURE_MARKS = ("Failed to obtain answer via API", "[LMMS_EVAL_REQUEST_FAILED", "[LMMS_EVAL_BUDGET_EXCEEDED")
+_FAILURE_MARKS = (
+    "Failed to obtain answer via API",
+    "[LMMS_EVAL_REQUEST_FAILED",
+    "[LMMS_EVAL_BUDGET_EXCEEDED",
+)
 _TEXT_PARTS = ("text", "output_text")
 _THOUGHT_PARTS = ("thinking", "reasoning", "redacted_thinking", "reasoning_text")
 _TOKEN_IDS = re.compile(r"(?:token|input|output|completion|generated)_?ids|sequences|tokens")
 _DUMPED_WRAPPER = re.compile(r"""["'](?:choices|generated_text|candidates|custom_id|role)["']""")
 _PRINTED_OBJECT = re.compile(
     r"\[?(?:ChatCompletion\w*|ModelResponse|RequestOutput|Message|Response|GenerateContentResponse)"
-    r"\(\w+=|\[?tensor\(\["
+    r"\((?:id|request_id|content|candidates)=|\[?tensor\(\["
 )
+_MAY_HIDE_A_REPLY = re.compile(
+    "|".join(
+        [
+            *map(re.escape, _FAILURE_MARKS),
+            _PRINTED_OBJECT.pattern,
+            rf"[{{\[](?s:.*?){_DUMPED_WRAPPER.pattern}",
+        ]
+    )
+)
+_LONGEST_DUMP = 500_000
 _DECODE_FIRST = "it holds token ids, not text: decode the new tokens first, as with `batch_decode`"
 _KNOWN = (
     "Give the reply's text, a chat message, a whole completion, a batch line, a pipeline's output, "
@@ -88,7 +102,7 @@ def failed(error: object) -> Reply:
 
 def may_hide_a_reply(text: str) -> bool:
     """A quick test that lets nearly all plain text skip the rest of this module."""
-    return text[-1:] in "}])\n" or text.startswith(_FAILURE_MARKS)
+    return _MAY_HIDE_A_REPLY.match(text) is not None
 
 
 def _from_text(text: str) -> Reply:
@@ -97,14 +111,22 @@ def _from_text(text: str) -> Reply:
         return failed(text)
     if printed := _PRINTED_OBJECT.match(text):
         raise NotAReply(f"it is an object's printed form, {printed[0]}...: save the reply's text instead")
-    if text.startswith(("{", "[")) and _DUMPED_WRAPPER.search(text):
+    if len(text) <= _LONGEST_DUMP:
         for parse in (json.loads, ast.literal_eval):
             try:
                 wrapper = parse(text)
                 reply = _from_list(wrapper, None) if isinstance(wrapper, list) else _from_wrapper(wrapper)
-            except (SyntaxError, RecursionError, MemoryError, AttributeError, LookupError, TypeError, ValueError):
+            except (
+                SyntaxError,
+                RecursionError,
+                MemoryError,
+                AttributeError,
+                LookupError,
+                TypeError,
+                ValueError,
+            ):
                 continue
-            if reply and (not reply.failure or {"object", "model", "custom_id"} & set(map(str, wrapper))):
+            if reply and (reply.text or {"object", "model", "custom_id"} & set(map(str, wrapper))):
                 return reply
     return Reply(text)
 

@@ -11,7 +11,8 @@ from .normalise import normalise
 from .probes import FAILURE_KINDS, PROBED_SUBTASK, VARIANTS, probe
 from .reach import dial_and_level, reach_scores
 from .references import FIELDS, as_columns, as_list
-from .verdict import FORMAT_ERRORS, judge, read_gold
+from .replies import NotAReply
+from .verdict import FORMAT_ERRORS, SCORING_VERSION, judge, read_gold
 
 _PRESENCE_SUBTASKS = ("highlight_presence", "underline_presence", "bold_presence")
 
@@ -73,6 +74,8 @@ class Tally:
                     elif subtask in _PRESENCE_SUBTASKS:
                         outcome += (normalise(read_gold(answer).get("present")) == "true",)
                 outcomes[outcome] += 1
+            except NotAReply as error:
+                raise NotAReply(f"prediction {index}: {error}") from None
             except (TypeError, ValueError) as error:
                 raise ValueError(f"reference {index}: {error}") from None
             if variant in RUNGS:
@@ -105,7 +108,7 @@ class Tally:
         scores = {
             name: rates.pop(name) for name in ("exact_match", "exact_match_lenient", "format_error_rate")
         }
-        scores["n"] = len(self)
+        scores |= {"n": len(self), "scoring_version": SCORING_VERSION}
         if any(outcome.from_row for outcome, _ in outcomes):
             scores["ci_low"], scores["ci_high"] = rate_interval(self._clusters())
         diagnosis = diagnosis_scores({Reply(*reply): count for reply, count in self._by_rung.items()})

@@ -7,9 +7,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from .compare import fold_keys, same
-from .extract import bare_values, extract, final_text
-from .literals import MAX_CONTAINERS, MAX_DEPTH, STRICT_JSON
-from .replies import read_reply
+from .extract import extract, opens_with_answer
+from .lenient import lone_values
+from .literals import MAX_CONTAINERS, MAX_DEPTH, STRICT_JSON, Ending, Reader
+from .replies import LENGTH, REFUSAL, NotAReply, may_hide_a_reply, read_reply
+from .thinking import without_thinking
 
 FORMAT_ERRORS = ("empty", "no_json", "truncated", "wrong_keys")
 # It rises whenever a verdict changes. Scores that do not state it are of version 1.
@@ -24,24 +26,39 @@ class Verdict(NamedTuple):
     answer: dict[str, Any] | None
     """The extracted object, with its keys case-folded and its numbers as the text that was written."""
     lenient: bool
-    """Correct, or the right value bare or under another name where one key is asked for."""
+    """Correct, or the right value alone or under another name where one key is asked for."""
 
     def __bool__(self) -> bool:
         return self.correct
 
 
 def judge(prediction: object, answer: str | Mapping[str, Any]) -> Verdict:
-    """Judge a model's raw output against a gold JSON object. Only a bad `answer` raises."""
-    gold = read_gold(answer)
-    text = final_text(read_reply(prediction, gold.keys()).text)
-    found = extract(text)
+    """Judge a model's reply, bare or in a wrapper, against a gold JSON object.
+
+    What a model writes never raises. A bad `answer`, a failed request and an unknown wrapper do.
+    """
+    gold = _parse_gold(answer) if type(answer) is str else read_gold(answer)
+    keys = gold.keys()
+    if type(prediction) is str and not may_hide_a_reply(prediction):
+        written, cut_off = prediction, False
+    else:
+        written, finish_reason, failure = read_reply(prediction, keys)
+        if failure is not None:
+            raise NotAReply(
+                f"its request failed ({failure}), which is no wrong answer: "
+                "ask again, or leave it out together with its reference"
+            )
+        # A filter that stops a reply midway cuts it off as the cap does.
+        cut_off = finish_reason == LENGTH or (finish_reason == REFUSAL and "{" in written)
+    text = without_thinking(written)
+    if text is None or (cut_off and not opens_with_answer(text, keys)):
+        return Verdict(False, "truncated", None, False)
+    found = extract(text, keys)
     if isinstance(found, str):
-        lenient = found == "no_json" and len(gold) == 1 and _any_is_the_value(bare_values(text), gold)
-        return Verdict(False, found, None, lenient)
-    found = fold_keys(found)
-    if not gold.keys() <= found.keys():
-        lenient = len(gold) == len(found) == 1 and _any_is_the_value(list(found.values()), gold)
-        return Verdict(False, "wrong_keys", found, lenient)
+        return Verdict(False, found, None, found == "no_json" and _has_the_value(text, [], gold))
+    if not keys <= found.keys():
+        renamed = list(found.values()) if len(found) == 1 else []
+        return Verdict(False, "wrong_keys", found, _has_the_value(text, renamed, gold))
     for key, value in gold.items():
         if not same(found[key], value, key):
             return Verdict(False, "wrong", found, False)
@@ -65,7 +82,7 @@ def _parse_gold(answer: str) -> dict[str, Any]:
         raise ValueError(f"{_not_gold(answer)} ({error})") from None
     if not parsed or not isinstance(parsed, dict):
         raise ValueError(_not_gold(answer))
-    if len(answer) > 2 * MAX_DEPTH and isinstance(extract(answer), str):
+    if len(answer) > 2 * MAX_DEPTH and Reader(answer, set()).read(answer.index("{")).ending is Ending.TOO_BIG:
         raise ValueError(
             f"a gold answer may be at most {MAX_DEPTH} deep and hold {MAX_CONTAINERS:,} lists and objects"
         )
@@ -79,6 +96,8 @@ def _not_gold(answer: object) -> str:
     return f'a gold answer must be a JSON object with a key, like {{"count": 3}}, not {reprlib.repr(answer)}'
 
 
-def _any_is_the_value(candidates: list[Any], gold: dict[str, Any]) -> bool:
+def _has_the_value(text: str, renamed: list[Any], gold: dict[str, Any]) -> bool:
+    if len(gold) > 1:
+        return False
     [(key, value)] = gold.items()
-    return any(same(candidate, value, key) for candidate in candidates)
+    return any(same(candidate, value, key) for candidate in (*renamed, *lone_values(text, key)))

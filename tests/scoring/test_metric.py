@@ -2,6 +2,7 @@ import json
 import multiprocessing
 import os
 import pickle
+import random
 import subprocess
 import sys
 import time
@@ -30,6 +31,49 @@ def test_every_way_of_adding_gives_the_scorers_result():
         assert module.compute(predictions=SAID[3:], references=ROWS[3:]) == expected
     with pytest.raises(ValueError, match="no predictions"):
         metric.compute()
+
+
+@pytest.mark.parametrize("form", [None, "torch"])
+def test_batches_from_pytorchs_data_loader(form):
+    from torch.utils.data import DataLoader
+
+    rows = hb.load_dataset("counterfactual", "test").remove_columns("image").select(range(70))
+    marked = [{"value": (row["marked_values"] or ["0"])[0], "row": "?"} for row in rows]
+    metric = hb.load_metric()
+    for start, batch in zip(range(0, 70, 5), DataLoader(rows.with_format(form), batch_size=5), strict=True):
+        metric.add_batch(predictions=marked[start : start + 5], references=batch)
+    scores = metric.compute()
+    assert scores == hb.score(marked, rows) and scores["marker_hit/Hi"] == 1
+
+
+def test_a_square_batch_from_the_data_loader_is_turned_round_too():
+    from torch.utils.data import default_collate
+
+    probed = {"answer": '{"value": 0}', "subtask": "extremum_reasoning", "variant": "Hi", "table_id": 7}
+    rows = [probed | {"marked_values": values} for values in (["1", "2"], ["3", "4"])]
+    said = ['{"value": 2}', '{"value": 3}']
+    assert hb.score(said, default_collate(rows)) == hb.score(said, rows)
+
+
+def test_diagnostic_rows_may_come_in_any_order_on_any_process(tmp_path):
+    rows = [
+        {"answer": ONE, "table_id": f"t{table}", "plan": f"p{plan}", "markup": "bold", "variant": variant}
+        for table in range(4)
+        for plan in range(2)
+        for variant in ("image", "told", "clean", "typed", "fill-1", "fill-2")
+    ]
+    pairs = [(random.Random(index).choice([ONE, ONE, TWO, ""]), row) for index, row in enumerate(rows)]
+    expected = hb.score(*zip(*pairs, strict=True))
+    random.Random(0).shuffle(pairs)
+
+    def job(rank):
+        metric = hb.load_metric(num_process=2, process_id=rank, cache_dir=str(tmp_path), timeout=20)
+        for said, row in pairs[rank::2]:
+            metric.add(prediction=said, reference=row)
+        return metric.compute()
+
+    assert {"cause/seeing/bold", "ladder/fill/2"} <= expected.keys()
+    assert run_together(lambda: job(0), lambda: job(1)) == [pytest.approx(expected), None]
 
 
 def test_a_refused_batch_loses_and_leaves_nothing():

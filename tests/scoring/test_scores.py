@@ -17,6 +17,7 @@ ROWS = [
 ]
 SAID = [ONE, TWO, ONE, "1"]
 HEADLINE = {"exact_match": 0.5, "exact_match_lenient": 0.75, "format_error_rate": 0.25, "n": 4}
+HEADLINE["scoring_version"] = 2
 
 
 def test_answer_strings_give_the_headline_only():

@@ -1,0 +1,73 @@
+"""Takes a model's thoughts out of its reply, whichever marks it puts round them."""
+
+import re
+
+# Each opening mark, with what closes it. `_TAG` adds the other tags of the first two's kind.
+THOUGHT_MARKS = {
+    "<think>": "</think>",
+    "<seed:think>": "</seed:think>",
+    "[THINK]": "[/THINK]",  # Magistral
+    "◁think▷": "◁/think▷",  # Kimi
+    "<|channel>thought": "<channel|>",  # Gemma 4
+    "<unused94>": "<unused95>",  # MedGemma
+    "<|START_THINKING|>": "<|END_THINKING|>",  # Command A
+    "<|begin_of_thought|>": "<|end_of_thought|>",  # OpenThoughts, Sky-T1
+    "<|inner_prefix|>": "<|inner_suffix|>",  # Apertus
+    "<|channel|>analysis": "<|end|>",  # gpt-oss
+}
+# These are marks only at the very start. The first is gpt-oss, decoded without its special tokens.
+_FIRST_WORDS = {
+    "analysis": "assistantfinal",
+    "Here are my reasoning steps:": "[BEGIN FINAL RESPONSE]",  # Apriel
+    "Here is my thought process:": "Here is my response:",  # Granite
+}
+_FIRST_WORD = re.compile("|".join(map(re.escape, _FIRST_WORDS)).replace("analysis", r"analysis(?=[^\s:,.])"))
+# What shows that a thought came before it. `<|end|>` does not: other models end their turn with it.
+_CLOSERS = {*THOUGHT_MARKS.values(), "[BEGIN FINAL RESPONSE]", "<|channel|>final"} - {"<|end|>"}
+_CHANNEL_HEADER = re.compile(r"(?: ?<\|constrain\|>\w*+)?<\|message\|>")
+_TAG = r"(?i:think(?:ing)?|thoughts?|reasoning|analysis|scratchpad|[a-z]{2,12}+[:_]think|think_\w{1,60}+)"
+_MARK = re.compile(
+    "|".join([rf"<(/?{_TAG})(?: [^<>]*+)?>", *map(re.escape, [*THOUGHT_MARKS, *sorted(_CLOSERS)])])
+)
+_QUOTES = ('""', "''", "``")
+
+
+def without_thinking(text: str) -> str | None:
+    """What the model said outside its thoughts, or None if a thought never closes."""
+    said: list[str] = []
+    position = 0
+    if "<|message|>" in text:
+        text = _CHANNEL_HEADER.sub(" ", text.replace("<|channel|>final", "<|end|><|channel|>final"))
+    if first := _FIRST_WORD.match(text):
+        closer = _FIRST_WORDS[first[0]]
+        if closer not in text:
+            return None
+        position = text.index(closer) + len(closer)
+    kept_from = position
+    while mark := _MARK.search(text, position):
+        start, position = mark.span()
+        tag = mark[1]
+        if start and text[start - 1] + text[position : position + 1] in _QUOTES:
+            continue  # The model speaks of the mark.
+        if tag[0] == "/" if tag else mark[0] in _CLOSERS:
+            said.clear()  # The chat template opened this thought, before the reply began.
+        else:
+            closer = f"</{tag}>" if tag else THOUGHT_MARKS[mark[0]]
+            end = text.find(closer, position)
+            if end < 0:
+                return None
+            said.append(text[kept_from:start])
+            position = end + len(closer)
+        kept_from = position
+    return "\n".join([*said, text[kept_from:]]) if said else text[kept_from:]
+
+
+def open_thought(prompt: str) -> str:
+    """The opening mark with which a rendered prompt ends, or "" if it leaves no thought open."""
+    end = prompt.rstrip().removesuffix("<|message|>")[-100:]
+    marks = [mark[0] for mark in _MARK.finditer(end)][-1:] + list(_FIRST_WORDS)[1:]
+    return next((mark for mark in marks if end.endswith(mark) and without_thinking(mark) is None), "")
+
+
+def has_thinking(text: str) -> bool:
+    return without_thinking(text) != text
