@@ -17,7 +17,18 @@ from ..errors import InputError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_COMMANDS: list[str] = ["run", "score", "report", "ask", "build", "read", "init", "publish", "export"]
+_COMMANDS: list[str] = [
+    "run",
+    "diagnose",
+    "score",
+    "report",
+    "ask",
+    "build",
+    "read",
+    "init",
+    "publish",
+    "export",
+]
 
 
 def positive_int(text: str) -> int:

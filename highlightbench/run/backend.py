@@ -8,9 +8,18 @@ from typing import Any
 from PIL import Image
 
 from ..errors import InputError
+from ..scoring.replies import REFUSAL, Reply, read_reply
 
 REASONING_TOKEN_CAP = 8192
 QUESTION_SLOT = "{question}"
+
+
+class UnansweredError(InputError):
+    """Some requests failed. With `gave_up`, the fault is not that of a few images."""
+
+    def __init__(self, message: str, gave_up: bool = False) -> None:
+        super().__init__(message)
+        self.gave_up = gave_up
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +32,21 @@ class Group:
 
 @dataclass(frozen=True)
 class Answer:
-    """`finish_reason` is `length` at the token cap. `details` is JSON that is stored with the prediction."""
+    """`finish_reason` is `stop`, `length` at the token cap, or `refusal`. `details` is JSON to store."""
 
     id: str
     prediction: str
     finish_reason: str = "stop"
     details: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def reply(self) -> Reply:
+        """What the scorer takes, as a verdict depends on how the text ended."""
+        if not isinstance(self.prediction, str):
+            return read_reply(self.prediction)
+        # 0.1 stored each server's own word for a refusal.
+        refused = self.finish_reason == "content_filter"
+        return Reply(self.prediction, REFUSAL if refused else self.finish_reason)
 
 
 @dataclass(frozen=True)

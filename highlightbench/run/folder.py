@@ -119,6 +119,7 @@ class RunFolder:
         self.path = path
         self.info = json.loads(json.dumps({"format": FORMAT, **info}))
         self.rows = rows
+        self.partial = path / _PARTIAL
         self.answers = _all_answers(path)
         finished: dict[str, Answer] = {}
         if (path / "run.json").exists():
@@ -132,8 +133,8 @@ class RunFolder:
         if not finished:
             (path / "scores.json").unlink(missing_ok=True)
             replace_files({path / "run.json": _json(self.info)})
-        if (path / _PARTIAL).exists():  # A kill or a full disk can leave half a line.
-            os.truncate(path / _PARTIAL, (path / _PARTIAL).read_bytes().rfind(b"\n") + 1)
+        if self.partial.exists():  # A kill or a full disk can leave half a line.
+            os.truncate(self.partial, self.partial.read_bytes().rfind(b"\n") + 1)
 
     @classmethod
     @contextmanager
@@ -142,7 +143,7 @@ class RunFolder:
             yield cls(path, info, rows)
 
     def add(self, answer: Answer) -> None:
-        with (self.path / _PARTIAL).open("ab") as file:
+        with self.partial.open("ab") as file:
             file.write(_lines([answer]))
         self.answers[answer.id] = answer
 
@@ -152,7 +153,7 @@ class RunFolder:
         answers = [spare.pop(row["id"]) for row in self.rows]
         self.info["notes"] = {**self.info.get("notes", {}), **notes}
         if spare:  # They were paid for, and serve a later run on more rows.
-            replace_files({self.path / _PARTIAL: _lines(self.answers.values())})
+            replace_files({self.partial: _lines(self.answers.values())})
         replace_files(
             {
                 self.path / _FINAL: _lines(answers),
@@ -163,7 +164,7 @@ class RunFolder:
             }
         )
         if not spare:
-            (self.path / _PARTIAL).unlink(missing_ok=True)
+            self.partial.unlink(missing_ok=True)
         return Run(self.path, self.info, answers, scores)
 
     def _refuse_changes(self, earlier: dict[str, Any], finished: Iterable[str]) -> None:
@@ -253,7 +254,7 @@ def _read_answers(file: Path) -> dict[str, Answer]:
             id, prediction, finish_reason = map(record.pop, _LINE_KEYS)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             continue  # Its row counts as unanswered.
-        if isinstance(id, str) and isinstance(prediction, str):
+        if isinstance(id, str):
             record |= {key: record.pop(f"details.{key}") for key in _LINE_KEYS if f"details.{key}" in record}
             answers[id] = Answer(id, prediction, finish_reason, record)
     return answers

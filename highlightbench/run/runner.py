@@ -3,6 +3,7 @@
 import itertools
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,7 +15,8 @@ from tqdm import tqdm
 
 from ..errors import InputError
 from ..scoring import score
-from .backend import Answer, Backend, Group, unanswered
+from ..scoring.replies import LENGTH, REFUSAL
+from .backend import Answer, Backend, Group, UnansweredError, unanswered
 from .conditions import fill_template, make_groups, prompt_of
 from .folder import OtherRunError, Run, RunFolder, answers_like, replace_scores
 from .processes import Processes
@@ -48,7 +50,15 @@ def run(
         if folder and not is_imported:
             _say(f"Run folder: {folder.path}, with {done} of {len(questions.rows)} answers so far")
         keep = folder.add if folder else lambda answer: None
-        get_answers(backend, unanswered(groups, answered), keep, processes, done)
+        try:
+            get_answers(backend, unanswered(groups, answered), keep, processes, done)
+        except UnansweredError as error:
+            if not folder or error.gave_up or not folder.answers:
+                raise
+            advice = f"If they always fail, `highlightbench score {folder.partial} --missing-as-wrong`"
+            raise UnansweredError(
+                f"{error}\n  {advice} with this run's data options scores the rest."
+            ) from None
         if not folder:
             return None
         if missing := [row["id"] for row in questions.rows if row["id"] not in folder.answers]:
@@ -135,6 +145,8 @@ def get_answers(
         def keep_and_count(answer: Answer) -> None:
             if answer.id not in twins:
                 raise InputError(f"{backend.model} answered {answer.id!r}, which it was not asked")
+            if failure := answer.reply.failure:
+                raise InputError(f"the request for {answer.id} failed, so there is no score: {failure}")
             for each in (answer, *(_copy(answer, id) for id in twins[answer.id])):
                 keep(each)
                 bar.update()
@@ -143,8 +155,10 @@ def get_answers(
 
 
 def score_answers(rows: Sequence[Row], answers: Sequence[Answer]) -> dict[str, float]:
-    capped = sum(answer.finish_reason == "length" for answer in answers)
-    return score([answer.prediction for answer in answers], rows) | {"token_cap_rate": capped / len(answers)}
+    replies = [answer.reply for answer in answers]
+    endings = Counter(reply.finish_reason for reply in replies)
+    rates = {"token_cap_rate": endings[LENGTH], "refusal_rate": endings[REFUSAL]}
+    return score(replies, rows) | {name: count / len(replies) for name, count in rates.items()}
 
 
 def count_prompts(backend: Backend, questions: Questions, out: Path | None, max_pixels: int | None) -> int:
@@ -159,7 +173,8 @@ def earlier_answers(
 ) -> dict[str, Answer]:
     """The answers with the images that `run` would find, by id."""
     info = _describe(backend, questions, "image", max_pixels)
-    return _answers_in([out] if out else _default_folders(), info)
+    folders = [out] if out else _default_folders()
+    return {id: answer for path in folders for id, answer in answers_like(path, info).items()}
 
 
 def folder_name(*parts: str) -> str:
@@ -192,9 +207,15 @@ def _copy(answer: Answer, id: str) -> Answer:
 
 def _reuse_answers(folder: RunFolder, groups: Sequence[Group], others: Iterable[Path]) -> None:
     """Takes what the same model has answered in other folders, or under another id."""
-    if not unanswered(groups, folder.answers):
+    missing = {id for group in groups for id in group.prompts} - folder.answers.keys()
+    if not missing:
         return
-    known = _answers_in((path for path in others if path != folder.path), folder.info) | folder.answers
+    known = dict(folder.answers)
+    for path in others:
+        found = answers_like(path, folder.info) if path != folder.path else {}
+        if new := (found.keys() & missing) - known.keys():
+            _say(f"Taking {len(new):,} answers from {path}, which has the same model, settings and data")
+        known = found | known
     for ids in (ids for group in groups for ids in _twins(None, group)):
         if answered := [known[id] for id in ids if id in known]:
             for id in ids:
@@ -204,10 +225,6 @@ def _reuse_answers(folder: RunFolder, groups: Sequence[Group], others: Iterable[
 
 def _default_folders() -> list[Path]:
     return sorted(file.parent for file in RUNS.glob("*/run.json"))
-
-
-def _answers_in(folders: Iterable[Path], info: dict[str, Any]) -> dict[str, Answer]:
-    return {id: answer for path in folders for id, answer in answers_like(path, info).items()}
 
 
 def _describe(

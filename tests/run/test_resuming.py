@@ -1,4 +1,6 @@
+import gzip
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,8 +13,8 @@ from highlightbench.run import conditions
 from highlightbench.run.backend import Answer
 from highlightbench.run.folder import open_run
 from highlightbench.run.questions import load_questions
-from highlightbench.run.runner import run, write_run
-from tests.run.parts import Scripted, contents, predictions, write_set
+from highlightbench.run.runner import rescore, run, write_run
+from tests.run.parts import Scripted, contents, picture, predictions, write_set
 
 WORKER = Path(__file__).with_name("worker.py")
 
@@ -197,3 +199,95 @@ def test_predictions_cut_anywhere_resume_to_the_same_run(tmp_path_factory, share
     again = Scripted()
     run(again, questions, folder / "out")
     assert contents(folder / "out") == whole and len(again.asked) == 10 - kept.count(b"\n")
+
+
+def test_a_stray_file_of_predictions_is_neither_read_nor_touched(own_set, out):
+    finished = run(Scripted(), load_questions(str(own_set)), out)
+    stray = '{"id": "0", "prediction": "other", "finish_reason": "stop"}\n'
+    (out / "predictions_other.jsonl").write_text(stray)
+    assert run(Scripted(), load_questions(str(own_set)), out).answers == finished.answers
+    assert open_run(out).answers == finished.answers
+    assert (out / "predictions_other.jsonl").read_text() == stray
+
+
+def test_details_cannot_take_the_place_of_an_answers_own_keys(own_set, out):
+    details = {"id": "request", "prediction": "draft", "finish_reason": "eos", "cost": 1}
+    answers = [Answer(str(n), f"reply {n}", details=details) for n in range(10)]
+    write_run("model", load_questions(str(own_set)), answers, out)
+    assert open_run(out).answers == answers and predictions(out)[3]["id"] == "3"
+
+
+def test_default_folders_share_answers_and_the_smaller_run_stays(own_set, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    smaller = run(Scripted(), load_questions(str(own_set), limit=4))
+    before = contents(smaller.path)
+    with pytest.raises(KeyboardInterrupt):
+        run(Scripted(interrupt_at(2)), load_questions(str(own_set), limit=8))
+    for limit, changed, asked in ((None, {}, 4), (5, {}, 0), (5, {"size": 2}, 5)):
+        backend = Scripted(**changed)
+        assert run(backend, load_questions(str(own_set), limit=limit)).scores["n"] == (limit or 10)
+        assert len(backend.asked) == asked
+    assert contents(smaller.path) == before
+
+
+def test_a_run_outlives_its_data(own_set, out, tmp_path):
+    questions = load_questions(str(own_set))
+    scores = run(Scripted(), questions, out).scores
+    picture(9, 9).save(own_set / "1.png")
+    rows = open_run(out).load_rows()
+    assert rows == [row | {"image": None} if n % 3 == 1 else row for n, row in enumerate(questions.rows)]
+    own_set.rename(tmp_path / "moved")
+    assert open_run(out).load_rows() == [row | {"image": None} for row in questions.rows]
+    assert rescore(open_run(out)).scores == scores
+    assert build_report([open_run(out)]).exhibits
+
+
+def test_a_run_resumes_on_data_that_has_moved(own_set, out, tmp_path):
+    run(Scripted(), load_questions(str(own_set), limit=7), out)
+    again = Scripted()
+    run(again, load_questions(str(own_set.rename(tmp_path / "moved"))), out)
+    assert len(again.asked) == 3 and all(row["image"] for row in open_run(out).load_rows())
+
+
+@pytest.mark.parametrize("content", [b"", b"text", gzip.compress(b"[]"), gzip.compress(b"{}" * 99)[:-9]])
+def test_damaged_rows_are_named(own_set, out, content):
+    run(Scripted(), load_questions(str(own_set)), out)
+    (out / "rows.json.gz").write_bytes(content)
+    with pytest.raises(InputError, match=r"rows\.json\.gz is damaged"):
+        open_run(out).load_rows()
+
+
+def test_scoring_a_format_1_folder_again_keeps_its_old_scores_and_gives_it_rows(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "copy"))
+    before = contents(Path("run"))
+    assert rescore(open_run("run")).scores["exact_match"] == 0.5
+    after = contents(Path("run"))
+    assert after["scores.v1.json"] == before.pop("scores.json") and before.items() <= after.items()
+    shutil.rmtree("set")
+    assert [row["question"] for row in open_run("run").load_rows()] == ["Say 0", "Say 1"]
+
+
+def test_a_part_of_a_run_is_scored_into_a_folder_of_its_own(out):
+    questions = load_questions(split="validation", limit=60)
+    whole = write_run(
+        "model", questions, [Answer(r["id"], r["answer"]) for r in questions.rows], out, "blind"
+    )
+    part = rescore(whole, filters={"markup": ["bold"]}, out=out / "bold")
+    assert part.load_rows() == [row for row in questions.rows if row["markup"] == "bold"]
+    assert part.selection == f"the first {len(part.answers)} questions with markup bold"
+    assert part.info["condition"] == "blind" and open_run(out).scores == whole.scores
+    with pytest.raises(InputError, match="untouched"):
+        rescore(whole, limit=5, out=out)
+
+
+def test_identical_prompts_on_one_image_are_asked_once(own_set, out):
+    metadata = own_set / "metadata.jsonl"
+    lines = metadata.read_text().splitlines(keepends=True)
+    metadata.write_text("".join([*lines[:2], *lines[:2], lines[0].replace("0.png", "2.png"), lines[0]]))
+    backend = Scripted()
+    run(backend, load_questions(str(own_set), limit=5), out)
+    answers = run(backend, load_questions(str(own_set)), out).answers
+    assert backend.asked == ["0", "1", "4"]
+    assert [answer.details.get("copy_of") for answer in answers] == [None, None, "0", "1", None, "0"]
+    imported = [Answer(str(n), f"reply {n}") for n in range(6)]
+    assert write_run("model", load_questions(str(own_set)), imported, out / "imported").answers == imported

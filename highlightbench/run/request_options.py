@@ -1,0 +1,79 @@
+"""The options that go with each request to a server, and how they change when it refuses one."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import InputError
+
+OPENAI, ANTHROPIC, GEMINI = "api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com"
+
+_CAPS = ("max_tokens", "max_completion_tokens")
+_THINKING = ("reasoning_effort", "chat_template_kwargs", "thinking")
+# These would change the question, or the form of the reply.
+_RESERVED = ("model", "messages", "stream", "n")
+_CONTEXT_IS_FULL = re.compile(r"context|max_model_len|max_new_tokens. must be <=", re.IGNORECASE)
+_TOO_LARGE = re.compile(
+    r"too (?:large|high|big|long)|at most|less than|greater than|larger than|exceed|maximum|range|between"
+    r"|<=|\d > \d",
+    re.IGNORECASE,
+)
+
+
+class RequestOptions:
+    """`current` is what the server last accepted. What the user set is never changed or left out."""
+
+    def __init__(self, settings: Mapping[str, Any], host: str | None, lowest_cap: int) -> None:
+        extra = settings.get("extra_body", {})
+        if reserved := [name for name in _RESERVED if name in extra]:
+            raise InputError(f"--extra-body cannot set {reserved[0]!r}, which is the run's to set")
+        options = {
+            _CAPS[host == OPENAI]: settings["max_new_tokens"],
+            "temperature": settings.get("temperature", 0),
+            # Some providers refuse these two, so they are sent only when they were set.
+            **({"top_p": settings["top_p"]} if settings.get("top_p", 1) < 1 else {}),
+            **({"seed": settings["seed"]} if settings.get("seed") else {}),
+            **(_thinking(host, settings["thinking"] == "on") if "thinking" in settings else {}),
+        }
+        if extra.keys() & _CAPS:
+            del options[_CAPS[host == OPENAI]]
+        self.current = {name: value for name, value in (options | extra).items() if value is not None}
+        self._fixed = {*extra, *(["temperature"] if "temperature" in settings else [])}
+        self._lowest_cap = lowest_cap
+
+    def after_refusal(self, sent: Mapping[str, Any], message: str, param: object) -> dict[str, Any] | None:
+        """What to send in place of options that got this error, or None if they are not its cause."""
+        # Some servers quote the whole request after naming the fault.
+        places = {name: found.start() for name in sent if (found := re.search(rf"\b{name}\b", message, re.I))}
+        blamed = param if isinstance(param, str) and param in sent else None
+        blamed = blamed or min(places, key=places.__getitem__, default=None)
+        cap = next((name for name in _CAPS if name in sent), None)
+        if is_about_one_question(message):
+            blamed = cap
+        if blamed is None or blamed in self._fixed:
+            return None
+        rest = {name: value for name, value in sent.items() if name != blamed}
+        if blamed == cap:
+            if _TOO_LARGE.search(message) or is_about_one_question(message):
+                return rest | {cap: sent[cap] // 2} if sent[cap] // 2 >= self._lowest_cap else None
+            return rest | {_CAPS[1]: sent[cap]} if cap == _CAPS[0] else None
+        if sent[blamed] == {"type": "adaptive"}:  # Earlier Claude models take a budget instead.
+            return rest | {
+                blamed: {"type": "enabled", "budget_tokens": max(1024, sent.get(cap or "", 0) // 2)}
+            }
+        if blamed == "temperature" or (blamed in _THINKING and rest.keys() & _THINKING):
+            return rest
+        return None
+
+
+def is_about_one_question(message: str) -> bool:
+    """A context that one large image fills is no reason to lower the cap for the others."""
+    return bool(_CONTEXT_IS_FULL.search(message))
+
+
+def _thinking(host: str | None, on: bool) -> dict[str, Any]:
+    if host == ANTHROPIC:
+        return {"thinking": {"type": "adaptive" if on else "disabled"}}
+    effort = {"reasoning_effort": "medium" if on else "none"}
+    # vLLM, SGLang and llama.cpp pass this to the chat template.
+    return effort if host in (OPENAI, GEMINI) else effort | {"chat_template_kwargs": {"enable_thinking": on}}
