@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from typing import TypeAlias
 
@@ -17,20 +19,35 @@ MAX_PIXELS = 64_000_000
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF", "JPEG2000")
 
 
-def open_image(source: ImageSource) -> Image.Image:
+def open_image(source: ImageSource, page: int = 1) -> Image.Image:
     """The picture as a viewer shows it: a new RGB image with no metadata, so never turned twice."""
+    with _opened(source) as (image, name):
+        if page > 1:
+            image.seek(page - 1)
+        return _upright_rgb(image, name)
+
+
+def count_pages(source: ImageSource) -> int:
+    """Only a TIFF file has several. The frames of an animation are no pages."""
+    with _opened(source) as (image, _):
+        return getattr(image, "n_frames", 1) if image.format == "TIFF" and image is not source else 1
+
+
+@contextmanager
+def _opened(source: ImageSource) -> Iterator[tuple[Image.Image, str]]:
     if not isinstance(source, str | PathLike | bytes | Image.Image):
         raise InputError(f"an image is a path, bytes or a PIL image, not {type(source).__name__}")
     name = str(source) if isinstance(source, str | PathLike) else "the image"
     try:
         if isinstance(source, Image.Image):
-            return _upright_rgb(source, name)
+            yield source, name
+            return
         file = io.BytesIO(source) if isinstance(source, bytes) else source
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
             Image.open(file, formats=_FORMATS) as image,
         ):
-            return _upright_rgb(image, name)
+            yield image, name
     except InputError:
         raise
     except Image.DecompressionBombError as error:

@@ -67,7 +67,10 @@ def _batch(random: Random, lines: list[Line]) -> tuple[torch.Tensor, list[list[i
                 ink[strip, 0, :, left:right], styles[strip, left:right] = line.ink / 255, line.styles
                 left = right + GAP + random.randint(0, 3)
                 classes = zip(map(ALPHABET.index, line.text), line.places, strict=True)
-                chosen += [ALPHABET.index(" "), *(index + place * (len(ALPHABET) - 1) for index, place in classes)]
+                chosen += [
+                    ALPHABET.index(" "),
+                    *(index + place * (len(ALPHABET) - 1) for index, place in classes),
+                ]
         texts.append(chosen[1:])
     return torch.from_numpy(ink), texts, torch.from_numpy(styles[:, ::FRAME_WIDTH])
 

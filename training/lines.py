@@ -28,7 +28,11 @@ _SYMBOLS = re.compile(r"Latin Modern Math|STIX Math|DejaVu Sans")
 _OTHER_SHAPES = {"–": "−−–", "*": "**∗⋆", "✓": "✓✔", "✗": "✗✘"}
 _LARGE = 64
 _SCRIPT_SIZES = (38, 42, 45, 48, 52)
-_FILTERS = (Image.Resampling.BOX,) * 3 + (Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR)
+_FILTERS = (Image.Resampling.BOX,) * 3 + (
+    Image.Resampling.LANCZOS,
+    Image.Resampling.BICUBIC,
+    Image.Resampling.BILINEAR,
+)
 _HINTED = (7, 8, 8, 9, 9, 10, 10, 11, 12, 13, 14, 15, 16, 18, 21)
 
 
@@ -93,7 +97,9 @@ class Typesetter:
         columns = np.linspace(left, left + ink.shape[1], line.shape[1], endpoint=False) / full_width
         text = "".join(text for text, _ in runs)
         places = [
-            ("", "^", "_").index(place) * (character not in " *†‡") for run, place in runs for character in run
+            ("", "^", "_").index(place) * (character not in " *†‡")
+            for run, place in runs
+            for character in run
         ]
         line = np.roll(line, random.randint(-1, 1), 0)
         return Line(line, text, places, styles[(columns * len(styles)).astype(int)])

@@ -1,11 +1,16 @@
-"""`highlightbench read`: the table in an image, with its markups."""
+"""`highlightbench read`: a table in an image or a PDF, with its markups."""
 
 import argparse
+import io
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from . import Commands
+from . import Commands, positive_int
+
+if TYPE_CHECKING:
+    from ..pipeline.read import Reading
 
 _SUFFIXES = (".json", ".csv", ".html", ".png")
 
@@ -13,11 +18,11 @@ _SUFFIXES = (".json", ".csv", ".html", ".png")
 def add_command(commands: Commands) -> None:
     parser = commands.add_parser(
         "read",
-        help="read the table in an image, with its markups",
-        description="Prints the table in an image, with **bold**, __underline__, [highlight], {text colour} "
-        "and arrows.",
+        help="read a table in an image or a PDF, with its markups",
+        description="Prints a table in an image or a PDF, with **bold**, __underline__, [highlight], {text colour} "
+        "and arrows. If there are several tables and none is chosen, lists them.",
     )
-    parser.add_argument("image", type=Path, metavar="IMAGE")
+    add_source_options(parser)
     parser.add_argument(
         "--out",
         type=Path,
@@ -30,30 +35,46 @@ def add_command(commands: Commands) -> None:
     parser.set_defaults(handler=_read)
 
 
-def _read(arguments: argparse.Namespace) -> None:
-    from ..images import open_image
-    from ..pipeline.read import read_table
-    from ..table import exports
-    from ..table.overlay import draw_docgraph
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    """The file that holds a table, and the options that choose one of several."""
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="a PDF, or an image of a table or of a page")
+    add("--page", type=positive_int, metavar="N", help="look only at this page, counted from 1")
+    add("--table", type=positive_int, metavar="N", help="the Nth table of the file, or of --page")
 
-    image = open_image(arguments.image)
+
+def _read(arguments: argparse.Namespace) -> None:
+    from ..files import write_own_files
+    from ..pipeline.read import read
+    from ..table.exports import to_text
+
     for path in arguments.out:
         if path.suffix.lower() not in _SUFFIXES:
             raise InputError(f"cannot write {path}: --out takes a name that ends in {', '.join(_SUFFIXES)}")
-        if path.exists() and path.samefile(arguments.image):
+        if path.exists() and arguments.file.exists() and path.samefile(arguments.file):
             raise InputError(f"{path} is the image itself: give the overlay another name")
-    graph = read_table(image)
-    print(graph.to_json() if arguments.json else exports.to_text(graph))
+    reading = read(arguments.file, arguments.page, arguments.table)
+    write_own_files({path: _exported(reading, path.suffix.lower()) for path in arguments.out})
+    print(reading.graph.to_json() if arguments.json else to_text(reading.graph))
+    if doubts := sum(cell.doubtful for cell in reading.graph.cells):
+        print(f"Note: the reader is unsure of {doubts} of the cells, and has marked them", file=sys.stderr)
     for path in arguments.out:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        match path.suffix.lower():
-            case ".json":
-                path.write_text(graph.to_json() + "\n", "utf-8")
-            case ".csv":
-                # Without the byte order mark, Excel garbles ± and arrows.
-                path.write_text(exports.to_csv(graph), "utf-8-sig", newline="")
-            case ".html":
-                path.write_text(exports.to_html(graph), "utf-8")
-            case _:
-                draw_docgraph(image, graph).save(path)
         print(f"Wrote {path}", file=sys.stderr)
+
+
+def _exported(reading: "Reading", suffix: str) -> bytes:
+    from ..table import exports
+    from ..table.overlay import draw_docgraph
+
+    match suffix:
+        case ".json":
+            return (reading.graph.to_json() + "\n").encode()
+        case ".csv":
+            # Without the byte order mark, Excel garbles ± and arrows.
+            return exports.to_csv(reading.graph).encode("utf-8-sig")
+        case ".html":
+            return exports.to_html(reading.graph).encode()
+    assert reading.image
+    file = io.BytesIO()
+    draw_docgraph(reading.image, reading.graph).save(file, "PNG")
+    return file.getvalue()

@@ -13,8 +13,8 @@ _FADE = 0.6
 def draw_docgraph(image: Image.Image, graph: Docgraph) -> Image.Image:
     """Outlines of headers (purple), labels (green) and data (blue), with a red tag that names each markup.
 
-    A tag holds B for bold, U for underline, H: and C: with the colour of a highlight and of text, and the
-    arrow's direction.
+    A tag holds B for bold, U for underline, H: and C: with the colour of a highlight and of text, the
+    arrow's direction, S and W with the step of a shade and a weight, ^ with a footnote mark, and ? for doubt.
     """
     picture = image.convert("RGB")
     draw = ImageDraw.Draw(picture)
@@ -60,5 +60,9 @@ def _tag(cell: Cell) -> str:
         cell.highlight and f"H:{cell.highlight}",
         cell.color and f"C:{cell.color}",
         cell.arrow,
+        cell.shade and f"S{cell.shade}",
+        cell.weight and f"W{cell.weight}",
+        cell.note and f"^{cell.note}",
+        cell.doubtful and "?",
     )
     return " ".join(part for part in parts if part)

@@ -1,111 +1,35 @@
-"""Leaves out what is printed above and below a table: captions, notes, and slivers of them."""
+"""What a caption or a note looks like."""
 
 import re
-from itertools import pairwise
-from string import ascii_uppercase
 
-import numpy as np
+from .glyphs import Glyphs
 
-from .phrases import Line, bounds, height_of
-from .rules import Sheet
-
-_CAPTION = re.compile(r"(Tab(le|\.)|TABLE|Fig(ure|\.)) ?[A-Z]?\.?[\dIVXl]+\b|(Notes?|Sources?)[:.]")
-
-
-def table_lines(sheet: Sheet, lines: list[Line]) -> list[Line]:
-    lines = _within_rules(sheet, [line for line in lines if not _is_sliver(sheet, line)])
-    lines = _without_sheet_margins(lines)
-    tabular = [index for index, line in enumerate(lines) if not _is_prose(sheet, line)]
-    if not tabular:
-        return []
-    first, last = tabular[0], tabular[-1]
-    left, _, right, _ = bounds(phrase.box for line in lines[first : last + 1] for phrase in line)
-    while first and _is_heading(sheet, lines[: first + 1], left, right):
-        first -= 1
-    if last + 1 < len(lines) and _is_row_end(sheet, lines[last], lines[last + 1]):
-        last += 1
-    return lines[first : last + 1]
+_NUMBER = r" ?(?P<number>[A-Z]?\.?[\dlO]+(\.\d+)*[a-z]?|[IVXLl]+)"
+# "Table 2 shows" starts a sentence, and no caption.
+_LABEL = re.compile(
+    r"((Supplementary|Extended Data|Appendix) )?"
+    r"((?P<table>Tab[lI1]?(e|elle|eau|a|ella|ela)?|TAB(LE)?)|Fig(ure)?|FIG(URE)?|Algorithm|Listing)\.?"
+    + _NUMBER
+    + r"( ?[:.|–—-]( |$|[A-Z])|$| [A-Z])"
+)
+_NOTE = re.compile(r"(Notes?|Sources?|Abbreviations)[:.]|[*†‡]")
 
 
-def _without_sheet_margins(lines: list[Line]) -> list[Line]:
-    """Drops a spreadsheet's column letters and row numbers."""
-    for index, line in enumerate(lines[:3]):
-        letters = "".join(phrase.text.upper() for phrase in line)
-        numbers = [row[0].text for row in lines[index + 1 : index + 4]]
-        is_lettered = len(line) > 1 and ascii_uppercase.startswith(letters)
-        if is_lettered and numbers == ["1", "2", "3"] and not lines[index + 1][-1].is_value:
-            return [row[1:] for row in lines[index + 1 :] if row[1:]]
-    return lines
+def caption_kind(text: str) -> str | None:
+    """Whether a line starts the numbered caption of a `table`, or of a `figure` or the like."""
+    label = _LABEL.match(text)
+    return None if not label else "table" if label["table"] else "figure"
 
 
-def _is_heading(sheet: Sheet, lines: list[Line], left: int, right: int) -> bool:
-    """Whether the last line but one, a lone text, belongs to the header that the last line begins."""
-    *earlier, line, following = lines
-    start, _, stop, _ = bounds(phrase.box for phrase in line)
-    y, step = height_of(line), (height_of(following) - height_of(line)) / sheet.unit
-    if _CAPTION.match(line[0].text):
-        return False
-    if step < 1.3 or sheet.across.share(y - 3 * sheet.unit, y, left, right) > 0.9:
-        return True
-    if stop - start > 0.7 * (right - left):
-        return False
-    ends_caption = any(_CAPTION.match(other[0].text) for other in earlier) and (
-        y - height_of(earlier[-1]) < min(2.2, step) * sheet.unit
-    )
-    return start > left + sheet.unit and step < 4.5 and not ends_caption
+def caption_number(text: str) -> int | None:
+    label = _LABEL.match(text)
+    return int(label["number"]) if label and label["number"].isdecimal() else None
 
 
-def _is_sliver(sheet: Sheet, line: Line) -> bool:
-    _, top, _, bottom = bounds(phrase.box for phrase in line)
-    is_cut = top == 0 or bottom == len(sheet.mask)
-    is_legible = np.median([phrase.glyphs.confidence for phrase in line]) > 0.6
-    return is_cut and (bottom - top < 0.8 * sheet.unit or not is_legible)
+def is_note(glyphs: Glyphs) -> bool:
+    return _NOTE.match(glyphs.text) is not None
 
 
-def _is_prose(sheet: Sheet, line: Line) -> bool:
-    """Whether a line is one run of words, as even loosely justified text is."""
-    if len(line) == 1 or (_CAPTION.match(line[0].text) and len(line[0].text) + len(line[1].text) > 20):
-        return True
-    gaps = [after.left - before.right for before, after in pairwise(line)]
-    words = sum(len(phrase.text.split()) for phrase in line)
-    is_ruled = sheet.down.parts(line[0].right, line[-1].left, height_of(line))
-    is_wordy = sum(phrase.is_value for phrase in line) < len(line) / 2
-    return is_wordy and not is_ruled and max(gaps) < 1.7 * sheet.unit and words > 2.5 * len(line)
-
-
-def _is_row(sheet: Sheet, line: Line) -> bool:
-    """Whether a line is no prose, even in type much larger than the table's."""
-    _, top, _, bottom = bounds(phrase.box for phrase in line)
-    widest = max((after.left - before.right for before, after in pairwise(line)), default=0)
-    is_ruled = sheet.down.parts(line[0].right, line[-1].left, height_of(line))
-    has_values = sum(phrase.is_value for phrase in line) > len(line) / 2
-    return not _is_prose(sheet, line) and (widest > bottom - top or is_ruled or has_values)
-
-
-def _within_rules(sheet: Sheet, lines: list[Line]) -> list[Line]:
-    """Drops the text beyond the first and last long rule, unless it is laid out as rows are."""
-    rules = sheet.across.lines
-    lengths = rules[:, 3] - rules[:, 2]
-    long = rules[lengths > max(0.9 * lengths.max(initial=0), 8 * sheet.unit)]
-    if len(long) < 2:
-        return lines
-    inside = [line for line in lines if long[:, 0].min() < height_of(line) < long[:, 1].max()]
-    if not inside:
-        return lines
-    above = [line for line in lines if height_of(line) <= long[:, 0].min()]
-    below = [line for line in lines if height_of(line) >= long[:, 1].max()]
-    left, right = long[:, 2].min() - sheet.unit, long[:, 3].max() + sheet.unit
-
-    def continues(outside: list[Line]) -> bool:
-        return any(
-            _is_row(sheet, line) and line[0].left > left and line[-1].right < right for line in outside
-        ) and not _CAPTION.match(outside[0][0].text)
-
-    return [*(above if continues(above[::-1][:2]) else []), *inside, *(below if continues(below[:3]) else [])]
-
-
-def _is_row_end(sheet: Sheet, row: Line, line: Line) -> bool:
-    """Whether a lone text under the last row is the second line of one of its cells."""
-    is_close = height_of(line) - height_of(row) < 2.1 * sheet.unit
-    fits = any(before.right <= line[0].left for before in row) or line[-1].right < row[1].left
-    return is_close and fits and not sheet.across.parts(height_of(row), height_of(line), line[0].x)
+def run_together(lines: list[str]) -> str:
+    """Printed lines as one text, with the words that were broken at their ends mended."""
+    return re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", "\n".join(lines)).replace("-\n", "-").replace("\n", " ")

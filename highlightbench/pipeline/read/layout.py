@@ -9,11 +9,10 @@ import numpy as np
 from ...table import Box
 from .blocks import Block
 from .body import read_body
-from .captions import table_lines
 from .columns import find_columns, part_crowded
 from .header import count_header_lines, header_blocks
 from .page import NoTableError
-from .phrases import Line, bounds, find_lines
+from .phrases import Line, bounds
 from .rules import Rules, Sheet
 
 
@@ -32,8 +31,7 @@ class Layout:
         return x[block.columns.start], y[block.rows.start], x[block.columns.stop], y[block.rows.stop]
 
 
-def lay_out(sheet: Sheet) -> Layout:
-    lines = table_lines(sheet, find_lines(sheet))
+def lay_out(sheet: Sheet, lines: list[Line]) -> Layout:
     if sum(len(line) > 1 for line in lines) < 2:
         raise NoTableError("its text does not stand in rows and columns")
     columns, lines = find_columns(sheet, lines)

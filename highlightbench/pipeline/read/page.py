@@ -23,8 +23,12 @@ LUMA = np.array([0.299, 0.587, 0.114])
 
 
 class NoTableError(InputError):
-    def __init__(self, reason: str) -> None:
-        super().__init__(f"found no table in the image: {reason}")
+    def __init__(self, reason: str, place: str = "the image") -> None:
+        super().__init__(reason, place)
+        self.reason, self.place = reason, place
+
+    def __str__(self) -> str:
+        return f"found no table in {self.place}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -100,13 +104,13 @@ def _digit_height(gray: np.ndarray) -> float:
     glyphs = (heights >= _SMALLEST_UNIT) & (widths < 5 * heights) & (areas > 0.12 * widths * heights)
     if glyphs.sum() < 4:
         raise NoTableError("it holds no legible text")
-    # A caption may outnumber and outsize the table, which is what lies between the rules.
+    # A caption may outsize the table, which is what lies between the rules.
     rough = np.median(heights[glyphs])
     glyphs &= heights < 2 * rough
     rules = widths > 15 * rough
     top, bottom = tops[rules].min(initial=len(gray)), (tops + heights)[rules].max(initial=0)
     ruled = glyphs & (top < tops) & (tops < bottom)
-    chosen = ruled if ruled.sum() >= 20 and bottom - top > 5 * rough else glyphs
+    chosen = ruled if ruled.sum() >= max(20, 0.4 * glyphs.sum()) and bottom - top > 5 * rough else glyphs
     # By width, as digits that touch are one part.
     heights, widths = heights[chosen], widths[chosen]
     typical = np.quantile(heights, 0.7, method="inverted_cdf", weights=np.minimum(widths, 2 * heights))

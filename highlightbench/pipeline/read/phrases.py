@@ -94,13 +94,9 @@ def find_lines(sheet: Sheet) -> list[Line]:
     turned, boxes = _turned_phrases(sheet, [box for box in boxes if not _is_rounded_corner(sheet, box)])
     phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(boxes, sheet.unit)))
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
-    phrases = sorted((phrase for phrase in phrases + turned if phrase.text), key=lambda phrase: phrase.y)
-    is_legible = [phrase.glyphs.confidence > 0.8 and len(phrase.main_glyphs) > 0 for phrase in phrases]
-    if sum(is_legible) <= 0.2 * len(phrases):
-        raise NoTableError("it holds little or no legible text")
-    lines = [sorted(line, key=lambda phrase: phrase.left) for line in _lines(phrases, sheet.unit)]
+    phrases = [phrase for phrase in phrases + turned if phrase.text]
     is_typewritten = _is_typewritten(phrases, sheet.unit)
-    return [_across_wide_spaces(sheet, line, is_typewritten) for line in lines]
+    return [_across_wide_spaces(sheet, line, is_typewritten) for line in level_lines(phrases, sheet.unit)]
 
 
 def _is_typewritten(phrases: list[Phrase], unit: float) -> bool:
@@ -308,10 +304,11 @@ def _numbers_apart(sheet: Sheet, phrase: Phrase) -> Line:
     return [phrase] if is_small_print else parts
 
 
-def _lines(phrases: list[Phrase], unit: float) -> list[Line]:
-    """Splits phrases, sorted from the top, at their widest step until each line is level."""
+def level_lines(phrases: list[Phrase], unit: float) -> list[Line]:
+    """Sorts phrases from the top, and splits them at their widest step until each line is level."""
+    phrases = sorted(phrases, key=lambda phrase: phrase.y)
     steps = np.diff([phrase.y for phrase in phrases])
-    lines, pending = [], [(0, len(phrases))]
+    lines, pending = [], [(0, len(phrases))] * bool(phrases)
     while pending:
         start, stop = pending.pop()
         inner = steps[start : stop - 1]
@@ -319,5 +316,5 @@ def _lines(phrases: list[Phrase], unit: float) -> list[Line]:
             middle = start + int(inner.argmax()) + 1
             pending += [(middle, stop), (start, middle)]
         else:
-            lines.append(phrases[start:stop])
+            lines.append(sorted(phrases[start:stop], key=lambda phrase: phrase.left))
     return lines

@@ -1,15 +1,15 @@
-"""Reads a table's image, from ink to cells."""
+"""Reads the cells of a table that is laid out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...images import ImageSource, open_image
+from PIL import Image
+
 from ...table import Cell, Docgraph
-from .layout import lay_out
+from .layout import Layout
 from .markup import Evidence, weigh_markups
-from .page import load_page
-from .rules import lift_rules
+from .scan import Scan
 from .text import read_text, with_usual_points
 
 Position = tuple[int, int]
@@ -20,12 +20,13 @@ class Reading:
     """A docgraph, and the evidence for each markup of each cell, by the cell's row and column.
 
     A score runs from 0 to 1, and the graph has the markups that reach 0.5. `likeliest` holds the value that
-    each markup would have: a colour, a direction, or True.
+    each markup would have: a colour, a direction, or True. The cells' boxes are in the pixels of `image`.
     """
 
     graph: Docgraph
     evidence: Mapping[Position, Mapping[str, float]]
     likeliest: Mapping[Position, Mapping[str, Any]]
+    image: Image.Image | None = field(default=None, compare=False, repr=False)
 
     def with_markup(self, cell: Cell, markup: str, present: bool = True) -> "Reading":
         """The reading with one markup of one cell set or cleared."""
@@ -37,16 +38,8 @@ class Reading:
         return replace(self, graph=replace(self.graph, cells=tuple(cells)))
 
 
-def read_table(image: ImageSource) -> Docgraph:
-    """The table in an image (a path, bytes or a PIL image). Raises InputError if there is none."""
-    return read(image).graph
-
-
-def read(image: ImageSource) -> Reading:
-    """The table in an image, with the strength of the evidence for each markup."""
-    picture = open_image(image)
-    sheet = lift_rules(load_page(picture))
-    layout = lay_out(sheet)
+def read_cells(scan: Scan, layout: Layout, caption: str) -> Reading:
+    picture, sheet = scan.picture, scan.sheet
     cells, scores, likeliest = [], {}, {}
     for block, evidence in weigh_markups(sheet, layout).items():
         text, arrow = read_text(block.phrases, sheet.unit)
@@ -57,10 +50,10 @@ def read(image: ImageSource) -> Reading:
         likeliest[position] = values
 
         left, top, right, bottom = sheet.page.on_image(layout.box(block))
-        box = left, top, min(right, picture.width), min(bottom, picture.height)
+        box = max(left, 0), max(top, 0), min(right, picture.width), min(bottom, picture.height)
         marks = {markup: value for markup, value in values.items() if evidence[markup].score >= 0.5}
         cells.append(Cell(*position, len(block.rows), len(block.columns), text, box, **marks))
     texts = with_usual_points([cell.text for cell in cells])
     cells = [replace(cell, text=text) for cell, text in zip(cells, texts, strict=True)]
-    graph = Docgraph(picture.size, layout.header_rows, layout.label_columns, tuple(cells))
-    return Reading(graph, scores, likeliest)
+    graph = Docgraph(picture.size, layout.header_rows, layout.label_columns, tuple(cells), caption)
+    return Reading(graph, scores, likeliest, picture)

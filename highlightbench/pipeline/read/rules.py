@@ -11,6 +11,9 @@ _FAINTEST_RULE = 14
 _FAINTEST_TEXT = 30
 # In digit heights: longer than an em dash, and taller than a bracket.
 _SHORTEST_ACROSS, _SHORTEST_DOWN = 2.2, 1.6
+_LONGEST_STROKE = 10
+# In smaller print, the two pixels beside a rule may hold a decimal point.
+_FINE_UNIT = 10
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def lift_rules(page: Page) -> Sheet:
     ink, unit = page.ink, page.unit
     across, across_ink = _solid_lines(ink, _SHORTEST_ACROSS * unit)
     down, down_ink = _solid_lines(cv2.transpose(ink), _SHORTEST_DOWN * unit)
-    across = [line for line in across if not _is_stroke(ink, line, 10 * unit)]
+    across = [line for line in across if not _is_stroke(ink, line, _LONGEST_STROKE * unit)]
     down = [line for line in down if not _is_stroke(ink.T, line, 4 * unit)]
     unruled = cv2.subtract(ink, across_ink)
     down = [line for line in down if not _has_arrowhead(unruled, line, unit)]
@@ -67,9 +70,14 @@ def lift_rules(page: Page) -> Sheet:
     text = ink.copy()
     for line in down:
         _erase(text.T, down_ink, line)
+    for line in down if unit > _FINE_UNIT else []:
+        _erase_fringes(text.T, line)
     underlined = text.copy()
     for line in across:
         _erase(text, across_ink, line)
+    for line in across if unit > _FINE_UNIT else []:
+        if line[3] - line[2] > _LONGEST_STROKE * unit:
+            _erase_fringes(text, line)
     strongest = cv2.dilate(text, rectangle(1.5 * unit, unit))
     # JPEG leaves ripples beside strong ink, even that of a rule.
     mask = (text > _FAINTEST_TEXT) & (text > strongest // 3) & (text > cv2.dilate(ink, rectangle(9, 9)) // 5)
@@ -117,10 +125,12 @@ def _is_stroke(ink: np.ndarray, line: list[int], longest: float) -> bool:
     low, high, start, stop = line
     if stop - start > longest:
         return False
-    level = np.median(ink[low:high, start:stop].max(axis=0))
-    sides = (ink[max(low - 1, 0), start:stop], ink[min(high, len(ink) - 1), start:stop])
-    touched = (np.mean(side > max(0.6 * level, 50)) for side in sides)
-    return any(0.15 < share < 0.97 for share in touched)
+    level = max(0.6 * np.median(ink[low:high, start:stop].max(axis=0)), 50)
+    for near, far in ((low - 1, low - 2), (high, high + 1)):
+        side, beyond = (ink[np.clip(y, 0, len(ink) - 1), start:stop] for y in (near, far))
+        if 0.15 < np.mean(side > level) < 0.97 and (beyond > 0.5 * level).any():
+            return True
+    return False
 
 
 def _has_arrowhead(ink: np.ndarray, line: list[int], unit: float) -> bool:
@@ -149,6 +159,15 @@ def _erase(text: np.ndarray, even: np.ndarray, line: list[int]) -> None:
     area = np.s_[line[0] : line[1], line[2] : line[3]]
     rest = text[area].astype(int) - even[area]
     text[area] = np.where(rest > 60, rest, 0)
+
+
+def _erase_fringes(text: np.ndarray, line: list[int]) -> None:
+    """Scanning or scaling leaves a ragged pixel or two along a rule. Text that touches it reaches further."""
+    low, high, start, stop = line
+    along = slice(max(start - 2, 0), stop + 2)
+    for fringe, beyond in ((slice(max(low - 2, 0), low + 1), low - 3), (slice(high - 1, high + 2), high + 2)):
+        is_clear = text[beyond, along] <= _FAINTEST_TEXT if 0 <= beyond < len(text) else True
+        text[fringe, along] *= np.logical_not(is_clear)
 
 
 def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -> bool:

@@ -34,7 +34,7 @@ _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
 def read_text(phrases: Sequence[Phrase], unit: float) -> tuple[str, str | None]:
     """A cell's text as printed, and the direction of its arrow, which the text leaves out."""
-    lines = [_line_text(phrase, unit) for phrase in phrases]
+    lines = [line_text(phrase, unit) for phrase in phrases]
     signs = "".join(phrase.text + line for phrase, line in zip(phrases, lines, strict=True))
     text = " ".join(_ARROW.sub("", " ".join(lines)).split())
     for slip, correction in _CORRECTIONS:
@@ -50,7 +50,7 @@ def with_usual_points(texts: list[str]) -> list[str]:
     return [text.replace(",", ".") if is_slip and _DECIMAL_COMMA.fullmatch(text) else text for text in texts]
 
 
-def _line_text(phrase: Phrase, unit: float) -> str:
+def line_text(phrase: Phrase, unit: float) -> str:
     glyphs = phrase.glyphs
     is_sign = glyphs.text in MARKS or not glyphs.text.strip("-–— ↑↓▲▼")
     if is_sign or (_NUMERIC.fullmatch(glyphs.text) and glyphs.confidence > _SURE):

@@ -1,0 +1,268 @@
+"""The parts of a page that may be tables, and their captions."""
+
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...table import Box
+from .captions import caption_kind, is_note
+from .margins import is_prose, is_sliver, table_lines
+from .phrases import Line, bounds, height_of, level_lines
+from .rules import Rules, Sheet
+from .zones import Zone, find_zones, is_wordy
+
+# A caption with no "Table 1" has at most this many lines.
+_LONGEST_TITLE = 4
+
+
+@dataclass(eq=False)
+class Passage:
+    """Lines of text that follow each other closely. `kind` is table or figure for a numbered caption."""
+
+    lines: list[Line]
+    kind: str | None = None
+
+    @property
+    def box(self) -> Box:
+        return _box(self.lines)
+
+
+@dataclass(eq=False)
+class Region:
+    """`lines` and `rules` are the table's own."""
+
+    lines: list[Line]
+    rules: np.ndarray
+    captions: list[Passage] = field(default_factory=list)
+
+    @property
+    def box(self) -> Box:
+        return bounds([_box(self.lines), *self.rules[:, [2, 0, 3, 1]].tolist()])
+
+    @property
+    def kind(self) -> str | None:
+        return next((passage.kind for passage in self.captions if passage.kind), None)
+
+
+def find_regions(sheet: Sheet, lines: list[Line]) -> tuple[list[Region], list[Passage]]:
+    """The regions in reading order, and the text that belongs to none of them."""
+    regions, passages = [], []
+    for zone in find_zones(sheet, [phrase for line in lines for phrase in line]):
+        lines = [line for line in level_lines(zone.phrases, sheet.unit) if not is_sliver(sheet, line)]
+        found = _regions(sheet, zone, lines)
+        taken = {phrase for region in found for line in region.lines for phrase in line}
+        passages += _passages(sheet, zone, [line for line in lines if taken.isdisjoint(line)])
+        regions += found
+    _give_captions(regions, passages, sheet.unit)
+    captions = {passage for region in regions for passage in region.captions}
+    return regions, [passage for passage in passages if passage not in captions]
+
+
+def _box(lines: list[Line]) -> Box:
+    return bounds(phrase.box for line in lines for phrase in line)
+
+
+def _text(line: Line) -> str:
+    return " ".join(phrase.text for phrase in line)
+
+
+def _width(line: Line) -> int:
+    return line[-1].right - line[0].left
+
+
+def _passages(sheet: Sheet, zone: Zone, lines: list[Line]) -> list[Passage]:
+    passages: list[Passage] = []
+    for line in lines:
+        kind = caption_kind(_text(line))
+        if passages and _runs_on(sheet, zone, passages[-1], line, kind):
+            passages[-1].lines.append(line)
+        else:
+            passages.append(Passage([line], kind))
+    return passages
+
+
+def _runs_on(sheet: Sheet, zone: Zone, passage: Passage, line: Line, kind: str | None) -> bool:
+    last, unit = passage.lines[-1], sheet.unit
+    above, y = height_of(last), height_of(line)
+    size = max(unit, (_box([last])[3] - _box([last])[1]) / 1.45)
+    pitch = above - height_of(passage.lines[-2]) + 0.35 * unit if passage.lines[1:] else 2.45 * size
+    is_under = line[0].left < last[-1].right and last[0].left < line[-1].right
+    if y - above > pitch or not is_under or Rules(zone.rules).parts(above, y, line[0].x):
+        return False
+    # A line of a paragraph may happen to start with "Table 2."
+    if kind:
+        return is_wordy(_text(last)) and not passage.kind and _text(last)[-1] not in ".!?"
+    gaps = [after.left - before.right for before, after in pairwise(line)]
+    is_text = is_prose(sheet, line) or (max(gaps) < 1.3 * size and is_wordy(_text(line)))
+    is_unfinished = _width(last) > 0.8 * _width(line) or len(_text(last)) < 12
+    return is_text and is_unfinished and (bool(passage.kind) or is_prose(sheet, passage.lines[0]))
+
+
+def _regions(sheet: Sheet, zone: Zone, lines: list[Line]) -> list[Region]:
+    passages = _passages(sheet, zone, lines)
+    rows = [
+        passage.lines[0]
+        for passage in passages
+        if not passage.kind and not passage.lines[1:] and not is_prose(sheet, passage.lines[0])
+    ]
+    walls = [passage.box for passage in passages if _is_wall(zone, passage, rows, sheet.unit)]
+    lines = [line for line in lines if not any(box[1] <= height_of(line) <= box[3] for box in walls)]
+    rows = [line for line in lines if not is_prose(sheet, line) or _is_crowded_row(zone, line, sheet.unit)]
+    cuts = sorted([(box[1] + box[3]) / 2 for box in walls] + _breaks(sheet, zone, lines, rows, walls))
+    regions = []
+    for top, bottom in pairwise([-np.inf, *cuts, np.inf]):
+        own = [row for row in rows if top < height_of(row) < bottom]
+        if len(own) > 1:
+            near = [line for line in lines if top < height_of(line) < bottom]
+            regions += _region(sheet, zone.part(-np.inf, top, np.inf, bottom).rules, near, own)
+    return regions
+
+
+def _frame(zone: Zone, box: Box, unit: float) -> int:
+    """The length of two like rules, one above a box and one below it, or 0."""
+    left, top, right, bottom = box
+    rules = zone.rules[(zone.rules[:, 2] < left + unit) & (zone.rules[:, 3] > right - unit)]
+    above, below = rules[rules[:, 0] <= top + 2], rules[rules[:, 1] >= bottom - 2]
+    is_framed = len(above) and len(below) and abs(above[-1, 2:] - below[0, 2:]).max() < unit
+    return int(above[-1, 3] - above[-1, 2]) if is_framed else 0
+
+
+def _is_crowded_row(zone: Zone, line: Line, unit: float) -> bool:
+    """In type much smaller than the page's, a row's cells run together."""
+    left, top, right, bottom = box = _box([line])
+    return (
+        bottom - top < unit and 0 < 0.6 * _frame(zone, box, unit) < right - left and not is_wordy(_text(line))
+    )
+
+
+def _is_wall(zone: Zone, passage: Passage, rows: list[Line], unit: float) -> bool:
+    """Whether a passage cannot be part of a table, as a wrapped cell or a section's heading can."""
+    if passage.kind or not any(is_wordy(_text(line)) for line in passage.lines):
+        return bool(passage.kind)
+    left, top, right, bottom = passage.box
+    neighbours = sorted(rows, key=lambda row: max(top - height_of(row), height_of(row) - bottom))[:4]
+    width = max(map(_width, neighbours), default=0)
+    if _frame(zone, passage.box, unit):
+        return len(passage.lines) > 2 and right - left > 0.85 * width
+    return right - left > (0.85 * width if passage.lines[1:] else width + 2 * unit)
+
+
+def _breaks(sheet: Sheet, zone: Zone, lines: list[Line], rows: list[Line], walls: list[Box]) -> list[float]:
+    """The heights at which one table ends and another begins, with no caption or paragraph between them."""
+    unit, breaks = sheet.unit, []
+    steps = np.diff([height_of(row) for row in rows])
+    results = 0
+    for index, (row, following) in enumerate(pairwise(rows)):
+        top, bottom = height_of(row), height_of(following)
+        results += any(phrase.is_number for phrase in row[1:])
+        if any(top < box[1] < bottom for box in walls):
+            results = 0
+            continue
+        texts = [height_of(line) for line in lines if top <= height_of(line) <= bottom]
+        rules = Rules(zone.rules).within(top, bottom)
+        uprights = sheet.down.within(row[0].left - 3 * unit, row[-1].right + 3 * unit)
+        if ((uprights[:, 2] < top) & (uprights[:, 3] > bottom)).any():
+            continue
+        usual = (
+            np.median(np.delete(steps, index)[max(index - 4, 0) : index + 4]) if steps[1:].size else np.inf
+        )
+        # A rule at the foot of one table, blank paper, and a rule at the head of the next.
+        blanks = [
+            (low + high) / 2
+            for low, high in pairwise(rules[:, 0])
+            if high - low > 1.3 * unit and not any(low < y < high for y in texts)
+        ]
+        widest = max(pairwise(texts), key=lambda pair: pair[1] - pair[0])
+        step = widest[1] - widest[0]
+        is_header = results > 1 and len(following) > 1 and not any(phrase.is_value for phrase in following)
+        is_apart = step > usual + 1.3 * unit or (len(texts) > 2 and (len(rules) > 1 or step > 1.15 * usual))
+        if blanks or (is_header and is_apart) or step > max(2.2 * usual, usual + 4 * unit):
+            marks = sorted([*texts, *rules[:, 0]])
+            widest = max(pairwise(marks), key=lambda pair: pair[1] - pair[0])
+            breaks.append(
+                blanks[0] if blanks else texts[1] if rules[1:].size and texts[2:] else np.mean(widest)
+            )
+            results = 0
+    return [float(y) for y in breaks]
+
+
+def _region(sheet: Sheet, rules: np.ndarray, lines: list[Line], rows: list[Line]) -> list[Region]:
+    """The rows, with the lone texts and the rules that go with them. Empty if no table is left."""
+    left, top, right, bottom = _box(rows)
+    reach = 1.5 * np.median(np.diff([height_of(row) for row in rows])) + sheet.unit
+    rules = rules[(rules[:, 2] < right) & (rules[:, 3] > left)]
+    marks = sorted([*(height_of(line) for line in lines), *rules[:, 0]])
+    for y in marks:
+        bottom = y if bottom < y < bottom + reach else bottom
+    for y in reversed(marks):
+        top = y if top - reach < y < top else top
+    rules = rules[(top <= rules[:, 0]) & (rules[:, 0] <= bottom)]
+    near = [line for line in lines if top <= height_of(line) <= bottom]
+    own = table_lines(replace(sheet, across=Rules(rules)), near)
+    crowded = [row for row in rows if is_prose(sheet, row)]
+    if crowded[1:]:
+        own = [
+            line
+            for line in near
+            if rules[:, 0].min(initial=top) <= height_of(line) <= rules[:, 0].max(initial=0)
+        ]
+    if len(own) < 2:
+        return []
+    _, top, _, bottom = _box(own)
+    return [Region(own, rules[(top - reach <= rules[:, 0]) & (rules[:, 0] <= bottom + reach)])]
+
+
+def _give_captions(regions: list[Region], passages: list[Passage], unit: float) -> None:
+    """Gives each region its numbered caption and its notes, or else the short texts next to it."""
+    pairs = [
+        (gap, side, region, passage)
+        for region in regions
+        for side, (gap, passage) in _neighbours(region, regions, passages).items()
+        if gap < (7 if passage.kind else 4) * unit
+    ]
+    pairs.sort(key=lambda pair: pair[0])
+    # A paper has all its tables' captions on one side, which tells whose a caption between two tables is.
+    usual = max(
+        (-1, 1),
+        key=lambda side: sum(
+            1 - gap / (70 * unit) for gap, at, _, passage in pairs if at == side and passage.kind == "table"
+        ),
+    )
+    pairs.sort(key=lambda pair: (pair[3].kind != "table", pair[3].kind == "table" and pair[1] != usual))
+    given: set[Passage] = set()
+    for _, side, region, passage in pairs:
+        if passage.kind:
+            is_own = not region.kind and (
+                passage.kind == "table" or side == 1 or "Fig" not in _text(passage.lines[0])
+            )
+        else:
+            is_title = not region.kind and len(passage.lines) <= _LONGEST_TITLE
+            is_own = is_title or (side == 1 and is_note(passage.lines[0][0].glyphs))
+        if is_own and passage not in given:
+            given.add(passage)
+            region.captions = sorted([*region.captions, passage], key=lambda passage: passage.box[1])
+
+
+def _neighbours(
+    region: Region, regions: list[Region], passages: list[Passage]
+) -> dict[int, tuple[int, Passage]]:
+    """The passage just above (-1) and just below (1), and its distance. A numbered one may be the next but one."""
+    left, top, right, bottom = region.box
+    found = {}
+    for side in (-1, 1):
+        others: list[Region | Passage] = [*regions, *passages]
+        gaps = {
+            other: top - box[3] if side < 0 else box[1] - bottom
+            for other in others
+            if (box := other.box)[0] < right and box[2] > left and other is not region
+            if (box[1] + box[3] - top - bottom) * side > 0
+        }
+        nearest = sorted(gaps, key=gaps.__getitem__)[:2]
+        if nearest and isinstance(first := nearest[0], Passage):
+            last = nearest[-1]
+            is_passed = isinstance(last, Passage) and last.kind and not first.kind and len(first.lines) < 3
+            found[side] = (
+                (gaps[last], last) if is_passed and isinstance(last, Passage) else (gaps[first], first)
+            )
+    return found

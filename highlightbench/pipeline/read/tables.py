@@ -1,0 +1,211 @@
+"""Finds the tables of an image or a PDF, and reads the chosen ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from textwrap import shorten
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+from ...errors import InputError
+from ...images import ImageSource
+from ...table import Docgraph
+from .captions import caption_number, run_together
+from .documents import MAX_PAGES, ImagePages, PdfPages, name_of, open_pages
+from .layout import Layout, lay_out
+from .margins import table_lines
+from .page import NoTableError
+from .reading import Reading, read_cells
+from .regions import Passage, Region, find_regions
+from .scan import Scan, margin_color, scan
+from .text import line_text
+from .zones import is_wordy
+
+# The height of a digit, in pixels, at which a PDF's tables are drawn.
+_BEST_UNIT = 22
+
+
+@dataclass(frozen=True)
+class Found:
+    """A table that is laid out, but not yet read. `number` counts the tables of its page from 1."""
+
+    page: int
+    number: int
+    caption: str
+    scan: Scan
+    layout: Layout
+
+    def read(self) -> Reading:
+        return read_cells(self.scan, self.layout, self.caption)
+
+
+class SeveralTablesError(InputError):
+    """The message lists the tables by caption, with the options that choose each."""
+
+
+def read_table(source: ImageSource, page: int | None = None, table: int | None = None) -> Docgraph:
+    """The table in an image or a PDF (a path, bytes or a PIL image).
+
+    `page` and `table` count from 1, and `table` counts on that page if one is given. Raises InputError if
+    there is no such table, or if there are several and none is chosen.
+    """
+    return read(source, page, table).graph
+
+
+def read_tables(source: ImageSource, page: int | None = None) -> list[Docgraph]:
+    """Every table in an image or a PDF, or on one of its pages, in reading order."""
+    return [found.read().graph for found in _search(source, page, [])]
+
+
+def read(source: ImageSource, page: int | None = None, table: int | None = None) -> Reading:
+    """As `read_table`, with the picture that was read and the strength of the evidence for each markup."""
+    _check_count("table", table)
+    refusals: list[NoTableError] = []
+    listing, first = [], None
+    for count, found in enumerate(_search(source, page, refusals), 1):
+        if count == table:
+            return found.read()
+        first = first or found
+        listing.append((found.page, found.number, _title(found)))
+    where = name_of(source) if page is None else f"page {page} of {name_of(source)}"
+    if first is None:
+        raise refusals[0] if len(refusals) == 1 else NoTableError("no text stands in rows and columns", where)
+    if len(listing) == 1 and table is None:
+        return first.read()
+    has_pages = page is not None or listing[-1][0] > 1
+    choices = "".join(
+        f"\n  {f'--page {at} ' * has_pages}--table {number}  {title}" for at, number, title in listing
+    )
+    if table is None:
+        raise SeveralTablesError(f"{where} has {len(listing)} tables; choose one:{choices}")
+    raise InputError(f"{where} has no table {table}, only:{choices}")
+
+
+def _check_count(name: str, number: int | None) -> None:
+    if number is not None and (isinstance(number, bool) or not isinstance(number, int) or number < 1):
+        raise InputError(f"{name} is a whole number that counts from 1, not {number!r}")
+
+
+def _title(found: Found) -> str:
+    first_row = " | ".join(
+        block.text for block in found.layout.blocks if block.rows.start == 0 and block.phrases
+    )
+    return shorten(found.caption or f"(no caption) {first_row}", 90, placeholder=" ...")
+
+
+def _search(source: ImageSource, page: int | None, refusals: list[NoTableError]) -> Iterator[Found]:
+    """Adds to `refusals` why each page without a table has none."""
+    _check_count("page", page)
+    with open_pages(source) as pages:
+        if page is not None and page > pages.count:
+            raise InputError(f"{name_of(source)} has no page {page}: its last is {pages.count}")
+        if page is None and pages.count > MAX_PAGES:
+            raise InputError(
+                f"{name_of(source)} has {pages.count} pages, and at most {MAX_PAGES} are searched: "
+                "choose one with --page"
+            )
+        for number in [page] if page else range(1, pages.count + 1):
+            try:
+                yield from _tables_on(pages, number)
+            except NoTableError as refusal:
+                place = f"page {number} of {name_of(source)}"
+                refusals.append(NoTableError(refusal.reason, place) if pages.is_drawn or page else refusal)
+
+
+def _tables_on(pages: ImagePages | PdfPages, number: int) -> list[Found]:
+    whole = scan(pages.picture(number))
+    regions, passages = find_regions(whole.sheet, whole.lines)
+    prose = sum(is_wordy(phrase.text) for passage in passages for line in passage.lines for phrase in line)
+    # A picture of little but one table needs no proof that it is one.
+    is_crop = len(regions) == 1 and prose < 4 and pages.count == 1
+    refusal = NoTableError("its text does not stand in rows and columns")
+    tables = []
+    for region in regions:
+        if region.kind == "figure" and not is_crop:
+            continue
+        try:
+            if is_crop and not pages.is_drawn and _share_of_text(region, whole) > 0.6:
+                close, lines = whole, region.lines
+            else:
+                close = _close_up(pages, number, whole, region)
+                lines = table_lines(close.sheet, close.lines)
+            layout = lay_out(close.sheet, lines)
+        except NoTableError as error:
+            refusal = error
+            continue
+        if is_crop or region.kind == "table" or _is_table(layout, len(region.rules)):
+            tables.append((_caption(region.captions, whole.sheet.unit), close, layout))
+    if not tables:
+        raise refusal
+    numbers = [caption_number(caption) for caption, _, _ in tables]
+    if None not in numbers:
+        tables.sort(key=lambda table: caption_number(table[0]) or 0)
+    return [Found(number, index, *table) for index, table in enumerate(tables, 1)]
+
+
+def _share_of_text(region: Region, whole: Scan) -> float:
+    own, everything = (
+        sum(phrase.right - phrase.left for line in lines for phrase in line)
+        for lines in (region.lines, whole.lines)
+    )
+    return own / everything
+
+
+def _caption(passages: list[Passage], unit: float) -> str:
+    lines = (line for passage in passages for line in passage.lines)
+    return run_together([" ".join(line_text(phrase, unit) for phrase in line) for line in lines])
+
+
+def _close_up(pages: ImagePages | PdfPages, number: int, whole: Scan, region: Region) -> Scan:
+    """The region alone, scanned at the size of its own type."""
+    page, margin = whole.sheet.page, round(whole.sheet.unit)
+    left, top, right, bottom = region.box
+    left, top, right, bottom = page.on_image((left - margin, top - margin, right + margin, bottom + margin))
+    box = max(left, 0), max(top, 0), min(right, whole.picture.width), min(bottom, whole.picture.height)
+    picture = whole.picture.crop(box)
+    paper = margin_color(whole.picture if pages.is_drawn else picture)
+    if isinstance(pages, PdfPages) and not whole.skew:
+        heights = [phrase.bottom - phrase.top for line in region.lines for phrase in line]
+        zoom = np.clip(_BEST_UNIT / (np.quantile(heights, 0.3) * page.shrink), 1, 5)
+        unturned = _unturned(box, whole.picture.size, whole.turns)
+        picture = pages.close_up(number, unturned, zoom).rotate(90 * whole.turns, expand=True)
+    # The margin may reach into a caption, or into the next column.
+    own = {phrase for line in region.lines for phrase in line}
+    inner = page.on_image(region.box)
+    zoom = picture.width / (box[2] - box[0])
+    for phrase in (phrase for line in whole.lines for phrase in line if phrase not in own):
+        x0, y0, x1, y1 = page.on_image(phrase.box)
+        x, y = (x0 + x1) / 2, (y0 + y1) / 2
+        if inner[0] < x < inner[2] and inner[1] < y < inner[3]:
+            continue
+        y0, y1 = (y0 - 1, min(y1 + 1, inner[1] - 1)) if y < inner[1] else (y0 - 1, y1 + 1)
+        corners = zoom * (np.array([x0 - 1, y0, x1 + 1, max(y0, y1)]) - [*box[:2], *box[:2]])
+        ImageDraw.Draw(picture).rectangle(corners.tolist(), paper)
+    close = scan(ImageOps.expand(picture, 2, paper))
+    if pages.is_drawn or close.skew or close.turns:
+        return close
+    return close.within(whole.picture, (box[0] - 2, box[1] - 2))
+
+
+def _unturned(box: tuple[int, int, int, int], size: tuple[int, int], turns: int) -> tuple[int, int, int, int]:
+    """Where a box was before its picture, now of this size, was turned anticlockwise."""
+    for _ in range(turns):
+        left, top, right, bottom = box
+        box, size = (size[1] - bottom, left, size[1] - top, right), (size[1], size[0])
+    return box
+
+
+def _is_table(layout: Layout, rules: int) -> bool:
+    """Tells a table with no caption from formulas, a chart's ticks, references and a list of authors."""
+    printed = [block for block in layout.blocks if block.phrases]
+    body = [block for block in printed if block.rows.start >= layout.header_rows]
+    rows, columns = len(layout.row_edges) - 1, len(layout.column_edges) - 1
+    filled = sum(len(block.rows) * len(block.columns) for block in printed) / (rows * columns)
+    legible = np.mean([block.phrases[0].glyphs.peaks.mean() > 0.9 for block in printed])
+    numbers = [block for block in body if block.columns.start > 0 and block.phrases[0].is_number]
+    # Formulas are numbered at the margin.
+    results = sum(not block.text.startswith("(") for block in numbers)
+    names = sum(sum(map(str.isalpha, block.text)) > 1 for block in printed)
+    has_results = results >= max(2, 0.6 * (rows - layout.header_rows))
+    is_dense = filled > (0.6 if rules > 1 else 0.75) and legible > 0.7 and names > 1
+    return bool(is_dense and (rows > 2 or rules > 1) and (has_results or rules > 2))
