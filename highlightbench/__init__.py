@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .loading import load_dataset as load_dataset
     from .metric import load_metric as load_metric
     from .pipeline.read import read_table as read_table
+    from .pipeline.read import read_tables as read_tables
     from .pipeline.solve import Result as Result
     from .pipeline.solve import ask as ask
     from .run.backend import Answer as Answer
@@ -49,6 +50,7 @@ else:
         "load_dataset": "loading",
         "load_metric": "metric",
         "read_table": "pipeline.read",
+        "read_tables": "pipeline.read",
         **dict.fromkeys(["Result", "ask"], "pipeline.solve"),
         **dict.fromkeys(["Answer", "Backend", "Group"], "run.backend"),
         **dict.fromkeys(["Run", "open_run"], "run.folder"),

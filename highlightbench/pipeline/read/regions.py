@@ -167,17 +167,19 @@ def _breaks(sheet: Sheet, zone: Zone, lines: list[Line], rows: list[Line], walls
         usual = (
             np.median(np.delete(steps, index)[max(index - 4, 0) : index + 4]) if steps[1:].size else np.inf
         )
+        has_values = any(phrase.is_value for phrase in following)
         # A rule at the foot of one table, blank paper, and a rule at the head of the next.
         blanks = [
-            (low + high) / 2
-            for low, high in pairwise(rules[:, 0])
-            if high - low > 1.3 * unit and not any(low < y < high for y in texts)
+            (foot[0] + head[0]) / 2
+            for foot, head in pairwise(rules)
+            if head[0] - foot[0] > 1.3 * unit and not any(foot[0] < y < head[0] for y in texts)
+            if not has_values or abs(foot[2:] - head[2:]).max() > unit
         ]
         widest = max(pairwise(texts), key=lambda pair: pair[1] - pair[0])
         step = widest[1] - widest[0]
-        is_header = results > 1 and len(following) > 1 and not any(phrase.is_value for phrase in following)
+        is_header = results > 1 and len(following) > 1 and not has_values
         is_apart = step > usual + 1.3 * unit or (len(texts) > 2 and (len(rules) > 1 or step > 1.15 * usual))
-        if blanks or (is_header and is_apart) or step > max(2.2 * usual, usual + 4 * unit):
+        if blanks or (is_header and is_apart) or step > max(2.6 * usual, usual + 5 * unit):
             marks = sorted([*texts, *rules[:, 0]])
             widest = max(pairwise(marks), key=lambda pair: pair[1] - pair[0])
             breaks.append(

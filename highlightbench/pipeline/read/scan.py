@@ -1,5 +1,6 @@
 """A picture made level and upright, and taken apart into rules and lines of text."""
 
+import re
 from dataclasses import dataclass, replace
 from math import radians
 
@@ -7,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from .page import NoTableError, Page, load_page, rectangle
+from .page import NoTableError, Page, load_page
 from .phrases import Line, find_lines
 from .rules import Sheet, lift_rules
 
@@ -17,7 +18,8 @@ _SKEW_POINTS = 6000
 _BINS = 6
 _EDGE_FILTER = np.diff(np.exp(-0.5 * np.linspace(-3.5, 3.5, 7 * _BINS) ** 2))
 # The share of legible characters above which no other way up is tried, and below which there is no text.
-_UPRIGHT, _ILLEGIBLE = 0.8, 0.25
+_UPRIGHT, _ILLEGIBLE = 0.5, 0.12
+_TOKEN = re.compile(r"(?<![\w.,])(\d*[.,]\d+|\d{2,}|([A-Z]?[a-z]{2,})+|[A-Z]{2,})")
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,13 @@ class Scan:
 
     @property
     def legibility(self) -> float:
-        peaks = [phrase.glyphs.peaks for line in self.lines for phrase in line if phrase.main_glyphs]
-        return float(np.mean(np.concatenate([*peaks, [0]]) > 0.9))
+        """The share of the characters that are surely read, and make up a number or a word."""
+        read = [phrase.glyphs for line in self.lines for phrase in line if not phrase.turned]
+        tokens = (
+            glyphs.peaks[slice(*token.span())] for glyphs in read for token in _TOKEN.finditer(glyphs.text)
+        )
+        sure = sum(len(peaks) for peaks in tokens if peaks.min() > 0.7)
+        return sure / max(sum(len(phrase.text.replace(" ", "")) for line in self.lines for phrase in line), 1)
 
     def within(self, picture: Image.Image, corner: tuple[int, int]) -> "Scan":
         """The same, with its positions in a larger picture that it was cut from."""
@@ -49,14 +56,14 @@ def scan(picture: Image.Image) -> Scan:
         page = load_page(picture)
     found: list[Scan] = []
     refusals = []
-    for turns in (3, 1, 0, 2) if _runs_down(page) else (0, 2, 3, 1):
+    for turns in (0, 3, 1, 2):
         turned = picture.rotate(90 * turns, expand=True) if turns else picture
         try:
             sheet = lift_rules(load_page(turned) if turns else page)
             found.append(Scan(turned, skew, turns, sheet, find_lines(sheet)))
         except NoTableError as refusal:
             refusals.append(refusal)
-        if found and found[-1].legibility > _UPRIGHT - 0.2 * (turns == 0 and not _runs_down(page)):
+        if found and found[-1].legibility > _UPRIGHT:
             break
     best = max(found, key=lambda scan: scan.legibility + 0.1 * (scan.turns == 0), default=None)
     if best is None:
@@ -64,16 +71,6 @@ def scan(picture: Image.Image) -> Scan:
     if best.legibility < _ILLEGIBLE:
         raise NoTableError("it holds little or no legible text")
     return best
-
-
-def _runs_down(page: Page) -> bool:
-    """Whether the glyphs have their nearest neighbours above and below them."""
-    mask, reach = (page.ink > 70).view(np.uint8), 0.5 * page.unit + 1
-    across, down = (
-        cv2.connectedComponents(cv2.dilate(mask, kernel))[0]
-        for kernel in (rectangle(reach, 1), rectangle(1, reach))
-    )
-    return down < 0.8 * across
 
 
 def _skew(page: Page) -> float:
