@@ -1,7 +1,7 @@
 """Fresh rows for training."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from threading import Lock
 
 from datasets import IterableDataset
@@ -27,12 +27,17 @@ if hasattr(os, "register_at_fork"):
 
 
 def generate(
-    tables: int = 1000, seed: int = 0, *, dial: str | None = None, level: int | None = None
+    tables: int = 1000,
+    seed: int = 0,
+    *,
+    dial: str | Iterable[str] | None = None,
+    level: int | Iterable[int] | None = None,
 ) -> IterableDataset:
     """A stream of the rows of so many new tables, made as they are read.
 
     The tables are as in `synthetic`, with 10 or 11 rows each. With a `dial` and a `level` they are of that
-    rung of the ladder, with 5 rows each. With only one of the two, its rungs take turns.
+    rung of the ladder, with 5 rows each. Either may be a list, or be left out to mean all. The rungs take
+    turns.
 
     A seed always gives the same rows, and never a table or a wording that is kept for the test split.
     DataLoader workers and `split_dataset_by_node` share the tables out without repeats.
@@ -42,19 +47,27 @@ def generate(
             raise InputError(f"{name} must be a whole number, not {value!r}")
     if tables < 0:
         raise InputError(f"tables must be 0 or more, not {tables}")
-    if dial not in (None, *DIALS):
-        raise InputError(f"dial is one of {', '.join(DIALS)}, not {dial!r}")
-    if level not in (None, *LEVELS):
-        raise InputError(f"level runs from {LEVELS[0]} to {LEVELS[-1]}, not {level!r}")
-    rungs = tuple(rung for rung in RUNG_ORDER if dial in (None, rung[0]) and level in (None, rung[1]))
+    dials, levels = _chosen("dial", dial, DIALS), _chosen("level", level, LEVELS)
+    rungs = tuple(rung for rung in RUNG_ORDER if rung[0] in dials and rung[1] in levels)
+    if dial is None and level is None:
+        rungs = ()
     # `datasets` splits a list argument among workers.
     count = max(1, min(tables, _MOST_SHARDS))
     shards = [range(tables * n // count, tables * (n + 1) // count) for n in range(count)]
     rows = IterableDataset.from_generator(
-        _rows, gen_kwargs={"shards": shards, "seed": int(seed), "rungs": rungs if dial or level else ()}
+        _rows, gen_kwargs={"shards": shards, "seed": int(seed), "rungs": rungs}
     )
     # Features declared on the generator would have the picture encoded and decoded again for each row.
     return rows.map(features=FEATURES)
+
+
+def _chosen(name: str, given: object, choices: Collection[object]) -> list[object]:
+    if given is None:
+        return list(choices)
+    chosen = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not chosen or any(one not in tuple(choices) for one in chosen):
+        raise InputError(f"{name} is one or more of {', '.join(map(str, choices))}, not {given!r}")
+    return chosen
 
 
 def _table(seed: int, index: int, rungs: _Rungs) -> Table:

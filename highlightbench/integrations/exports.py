@@ -9,7 +9,6 @@ from typing import Any
 
 import PIL.Image
 import pyarrow as pa
-import pyarrow.parquet as pq
 import xxhash
 import yaml
 from datasets import Features, Image
@@ -21,11 +20,13 @@ from ..run.questions import Questions, Row
 from ..scoring.references import FIELDS
 from . import lmms_hooks
 from .files import Files
+from .parquet import parquet_bytes
 
 _LMMS_UTILS = f'''"""The task files call these. They need highlightbench, though none of its dependencies."""
 
 from {lmms_hooks.__name__} import *  # noqa: F403
 '''
+_LOWER_IS_BETTER = ("format_error", "failed", "failure/", "marker_hit/", "cause/")
 
 
 def lmms_eval_task(questions: Questions) -> tuple[str, Files]:
@@ -43,6 +44,7 @@ def lmms_eval_task(questions: Questions) -> tuple[str, Files]:
         "doc_to_text": _Function("doc_to_text"),
         "doc_to_target": _Function("doc_to_target"),
         "process_results": _Function("process_results"),
+        "lmms_eval_specific_kwargs": {"default": {"pre_prompt": "", "post_prompt": ""}},
         # By default lmms-eval stops at a blank line, and cuts thoughts out by rules of its own.
         "generation_kwargs": {"max_new_tokens": token_cap(questions), "temperature": 0, "do_sample": False}
         | {"until": []},
@@ -50,10 +52,8 @@ def lmms_eval_task(questions: Questions) -> tuple[str, Files]:
         "metric_list": [
             {
                 "metric": metric,
-                "aggregation": _Function(hook) if (hook := lmms_hooks.aggregation_of(metric)) else "mean",
-                "higher_is_better": not metric.startswith(
-                    ("format_error", "failed", "failure/", "marker_hit/")
-                ),
+                "aggregation": _Function("combined") if lmms_hooks.is_combined(metric) else "mean",
+                "higher_is_better": not metric.startswith(_LOWER_IS_BETTER),
             }
             for metric in lmms_hooks.metric_names(questions.rows)
         ],
@@ -106,6 +106,7 @@ def token_cap(questions: Questions) -> int:
 
 def _name(questions: Questions) -> str:
     parts = ["HighlightBench", Path(questions.config).name, questions.split]
+    parts += [value for values in questions.filters.values() for value in values]
     parts += [f"first{questions.limit}"] if questions.limit else []
     return re.sub(r"\W+", "_", "_".join(parts))
 
@@ -113,14 +114,7 @@ def _name(questions: Questions) -> str:
 def _parquet(rows: list[Row]) -> bytes:
     table = pa.table({name: [row.get(name) for row in rows] for name in ("id", "question", *FIELDS)})
     features = Features({**Features.from_arrow_schema(table.schema), "image": Image(mode="RGB")})
-    file = io.BytesIO()
-    # An image's rows share one dictionary entry, as long as the dictionary may grow.
-    with pq.ParquetWriter(file, features.arrow_schema, dictionary_pagesize_limit=1 << 28) as writer:
-        for start in range(0, len(rows), 100):
-            images = [{"bytes": row["image"], "path": None} for row in rows[start : start + 100]]
-            part = table.slice(start, 100).append_column("image", pa.array(images, Image.pa_type))
-            writer.write_table(part.cast(features.arrow_schema))
-    return file.getvalue()
+    return parquet_bytes(rows, features)
 
 
 class _Function(str):

@@ -12,14 +12,18 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, DatasetCa
 from huggingface_hub.errors import HFValidationError, HTTPError
 from huggingface_hub.utils import validate_repo_id
 
+from ..dials import DIALS
 from ..errors import InputError
 from ..escaping import markdown_line
 from ..loading import CONFIGS, FORMAT_KEY, config_folder
 from ..metric import METRIC_NAME
 from .files import Files, under, write_new
 from .release import DATASET_NAME, cards_folder, data_files, dataset_files, metric_files
+from .results import eval_yaml
 
 REAL_LICENCE = "LICENSE-real.md"
+# The files are held in memory until they are sent, about 0.15 MB for a table of each config.
+MOST_TRAIN_TABLES = 20_000
 # What an earlier publication may have left that this one replaces.
 _OURS = (*(f"data/{config}-*-????????????.parquet" for config in CONFIGS), REAL_LICENCE)
 
@@ -31,19 +35,30 @@ class Repository:
     files: Files
 
 
-def repositories(namespace: str, include_real: bool = False) -> list[Repository]:
-    """What goes on the Hub. The cards name the namespace, so that their examples run as they stand."""
+def dataset_id(namespace: str) -> str:
     try:
         validate_repo_id(f"{namespace}/{DATASET_NAME}")
     except HFValidationError:
         raise InputError(
             f"NAMESPACE is a Hub user or organisation, such as my-lab, not {namespace!r}"
         ) from None
+    return f"{namespace}/{DATASET_NAME}"
+
+
+def repositories(namespace: str, include_real: bool = False, train_tables: int = 0) -> list[Repository]:
+    """What goes on the Hub. The cards name the namespace, so that their examples run as they stand."""
+    id = dataset_id(namespace)
+    if train_tables > MOST_TRAIN_TABLES:
+        raise InputError(f"a train split has at most {MOST_TRAIN_TABLES:,} tables: hb.generate streams more")
     dataset = dataset_files()
     card = DatasetCard(dataset["README.md"].decode())
     card.text = _with_part(card.text, "loading", _fill("hub/loading.md", namespace=namespace))
     if include_real:
         dataset |= _add_real(card, namespace)
+    splits = [(c["config_name"], entry["split"]) for c in card.data["configs"] for entry in c["data_files"]]
+    dataset["eval.yaml"] = eval_yaml(splits)
+    if train_tables:
+        dataset |= _add_train(card, train_tables)
     dataset["README.md"] = card.content.encode()
 
     metric = metric_files()
@@ -52,7 +67,7 @@ def repositories(namespace: str, include_real: bool = False) -> list[Repository]
     metric["README.md"] = metric["README.md"].decode().replace(heading, f"{heading}\n{usage}").encode()
     metric["index.html"] = _fill("hub/space.html", namespace=namespace).encode()
     return [
-        Repository(f"{namespace}/{DATASET_NAME}", "dataset", dataset),
+        Repository(id, "dataset", dataset),
         Repository(f"{namespace}/{METRIC_NAME}", "space", metric),
     ]
 
@@ -66,10 +81,13 @@ def write_repositories(repositories: list[Repository], folder: Path) -> list[str
     return [str(folder / Path(repository.id).name) for repository in repositories]
 
 
-def upload_repositories(repositories: list[Repository], private: bool = False) -> list[str]:
-    """One commit in each repository, which is created if need be. Returns their addresses."""
+def require_token() -> None:
     if not get_token():
         raise InputError("publishing needs a token that may write: run `hf auth login`, or set HF_TOKEN")
+
+
+def upload_repositories(repositories: list[Repository], private: bool = False) -> list[str]:
+    """One commit in each repository, which is created if need be. Returns their addresses."""
     api = HfApi()
     try:
         present = [_files_to_build_on(api, repository, private) for repository in repositories]
@@ -139,6 +157,24 @@ def _add_real(card: DatasetCard, namespace: str) -> Files:
         f"| {markdown_line(source, keep_links=True)} | {count} |" for source, count in sorted(counts.items())
     )
     return files | {REAL_LICENCE: _fill("hub/real-licence.md", credits=credits).encode()}
+
+
+def _add_train(card: DatasetCard, tables: int) -> Files:
+    """Lists a `train` split in the two configs that have a generator, and returns their files."""
+    from .training_sets import Fresh, train_split
+
+    recipes = {"synthetic": Fresh(tables), "ladder": Fresh(tables, dial=list(DIALS))}
+    files: Files = {}
+    rows = {}
+    for config in card.data["configs"]:
+        if (name := config["config_name"]) in recipes:
+            parts = {f"data/{name}-{part.name}": part for part in train_split(recipes[name])}
+            config["data_files"].append({"split": "train", "path": list(parts)})
+            files |= {path: part.content for path, part in parts.items()}
+            rows[name] = f"{sum(part.rows for part in parts.values()):,}"
+    card.data.pop("size_categories", None)
+    card.text = _with_part(card.text, "train", _fill("hub/train.md", tables=f"{tables:,}", **rows))
+    return files
 
 
 def _fill(template: str, **values: str) -> str:

@@ -9,7 +9,7 @@ from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, Generat
 from inspect_ai.scorer import CORRECT, INCORRECT, Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import TaskState, generate
 
-from ..scoring import judge, score
+from ..scoring import Reply, judge, read_reply, score
 from ..scoring.references import FIELDS
 
 
@@ -51,9 +51,8 @@ def scores() -> Metric:
     def compute(samples: list[SampleScore]) -> dict[str, float]:
         if not samples:
             return {}
-        return score(
-            [sample.score.answer for sample in samples], [sample.sample_metadata for sample in samples]
-        )
+        replies = [Reply(sample.score.answer or "", **sample.score.metadata or {}) for sample in samples]
+        return score(replies, [sample.sample_metadata for sample in samples])
 
     return compute
 
@@ -61,10 +60,13 @@ def scores() -> Metric:
 @scorer(metrics=[scores()])
 def exact_match() -> Scorer:
     async def judge_sample(state: TaskState, target: Target) -> Score:
-        prediction = state.output.completion
-        verdict = judge(prediction, target.text)
+        reply = read_reply(state.output)
+        verdict = judge(reply, target.text)  # A failed request raises, and Inspect records an error.
         return Score(
-            value=CORRECT if verdict.correct else INCORRECT, answer=prediction, explanation=verdict.reason
+            value=CORRECT if verdict.correct else INCORRECT,
+            answer=reply.text,
+            explanation=verdict.reason,
+            metadata={"finish_reason": reply.finish_reason},
         )
 
     return judge_sample

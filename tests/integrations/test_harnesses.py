@@ -1,20 +1,33 @@
+import asyncio
 import base64
 import json
 import math
 import subprocess
 from http.server import BaseHTTPRequestHandler
 from io import BytesIO
+from pathlib import Path
 from statistics import fmean
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+import yaml
+from inspect_ai.model import ModelOutput
+from inspect_ai.scorer import SampleScore, Score, Target
 from PIL import ExifTags, Image
 
 import highlightbench as hb
 from highlightbench.cli import main
-from highlightbench.integrations import lmms_hooks
+from highlightbench.integrations import inspect_task, lmms_hooks
 
 ROWS = 42
+# The ladder's rows reach every rung, so that each dial has a reach.
+SPLITS = [
+    ("synthetic", "validation", ROWS),
+    ("counterfactual", "test", 70),
+    ("ladder", "test", 240),
+    ("diagnostic", "test", 120),
+]
 # Each is a way to lose a right answer, or to gain a wrong one, between a server and the scorer.
 SHAPES = [
     "GOLD",
@@ -32,8 +45,11 @@ SHAPES = [
 
 
 def rows_and_outputs(config, split, count=ROWS):
-    rows = hb.load_dataset(config, split).select(range(count)).to_list()
-    return rows, [SHAPES[n % len(SHAPES)].replace("GOLD", row["answer"]) for n, row in enumerate(rows)]
+    rows = hb.load_questions(config, split, count).rows
+    # Two rungs may put the same question on the same image, and then get the same output.
+    numbers = {(row["question"], row["image"]): n for n, row in enumerate(rows)}
+    shapes = (SHAPES[numbers[row["question"], row["image"]] % len(SHAPES)] for row in rows)
+    return rows, [shape.replace("GOLD", row["answer"]) for shape, row in zip(shapes, rows, strict=True)]
 
 
 def pixels(file):
@@ -42,10 +58,7 @@ def pixels(file):
 
 def scripted_endpoint(rows, outputs):
     """Gives a row's output only for its own question, word for word, and its own pixels."""
-    script = {
-        (row["question"], pixels(row["image"]["bytes"])): text
-        for row, text in zip(rows, outputs, strict=True)
-    }
+    script = {(row["question"], pixels(row["image"])): text for row, text in zip(rows, outputs, strict=True)}
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -82,10 +95,10 @@ def without_n(scores):
 def test_lmms_eval_gives_our_scores(peer, serving, fresh_environment, tmp_path, capsys):
     command = [peer("lmms-eval"), "eval", "--model", "openai", "--output_path", "out", "--log_samples"]
     expected, all_rows, all_outputs = {}, [], []
-    for config, split in (("synthetic", "validation"), ("counterfactual", "test")):
-        data = ["--config", config, "--split", split, "--limit", ROWS]
+    for config, split, count in SPLITS:
+        data = ["--config", config, "--split", split, "--limit", count]
         name = export(capsys, "lmms-eval", *data, "--out", tmp_path / "task")["name"]
-        rows, outputs = rows_and_outputs(config, split)
+        rows, outputs = rows_and_outputs(config, split, count)
         expected[name] = without_n(hb.score(outputs, rows)) | {"failed_request_rate": 0}
         all_rows, all_outputs = all_rows + rows, all_outputs + outputs
     command += [
@@ -135,14 +148,59 @@ def test_inspect_finds_the_task_and_gives_our_scores(peer, serving, fresh_enviro
     assert scores == pytest.approx(hb.score(outputs * 2, rows * 2))
 
 
-@pytest.mark.parametrize(("config", "split"), [("synthetic", "validation"), ("counterfactual", "test")])
-def test_the_lmms_eval_hooks_add_up_to_our_scores(config, split):
-    rows, outputs = rows_and_outputs(config, split, 210)
+@pytest.mark.parametrize(("config", "prefix"), [("ladder", "reach/"), ("diagnostic", "cause/seeing/")])
+def test_inspect_and_vlmevalkit_give_reaches_and_causes(config, prefix, tmp_path, capsys):
+    count = {name: count for name, _, count in SPLITS}[config]
+    rows, outputs = rows_and_outputs(config, "test", count)
+    expected = hb.score(outputs, rows)
+    assert any(name.startswith(prefix) for name in expected)
+
+    samples = {sample.id: sample for sample in inspect_task.highlightbench(config).dataset}
+    scored = [
+        SampleScore(score=Score(value=0, answer=text), sample_metadata=samples[row["id"]].metadata)
+        for row, text in zip(rows, outputs, strict=True)
+    ]
+    assert inspect_task.scores()(scored) == expected
+
+    data = ["--config", config, "--limit", str(count)]
+    table = pd.read_csv(export(capsys, "vlmevalkit", *data, "--out", tmp_path)["files"][0], sep="\t")
+    assert vlmevalkit_images(table) == [row["image"] for row in rows]
+    table.drop(columns="image").assign(prediction=outputs).to_json(tmp_path / "m.json", orient="records")
+    assert main(["score", str(tmp_path / "m.json"), *data, "--out", str(tmp_path / "run"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out).items() >= expected.items()
+
+
+@pytest.mark.parametrize(("stop_reason", "expected"), [("stop", 1), ("max_tokens", 0)])
+def test_inspect_applies_the_rule_for_a_reply_cut_off_at_the_cap(stop_reason, expected):
+    gold = '{"count": 2}'
+    state = SimpleNamespace(output=ModelOutput.from_content("m", f"Perhaps {gold}, but", stop_reason))
+    judged = asyncio.run(inspect_task.exact_match()(state, Target(gold)))
+    scores = inspect_task.scores()([SampleScore(score=judged, sample_metadata={"answer": gold})])
+    assert judged.as_str() == "IC"[expected] and scores["exact_match"] == expected
+
+
+def test_the_lmms_eval_task_honours_a_pre_and_post_prompt(tmp_path, capsys):
+    files = export(capsys, "lmms-eval", "--split", "validation", "--markup", "bold", "--out", tmp_path)[
+        "files"
+    ]
+    task = yaml.load(Path(files[-1]).read_bytes(), yaml.BaseLoader)
+    assert task["task"] == "highlightbench_synthetic_validation_bold"
+    doc, default = {"question": "Which?"}, task["lmms_eval_specific_kwargs"]["default"]
+    assert lmms_hooks.doc_to_text(doc) == lmms_hooks.doc_to_text(doc, default) == "Which?"
+    assert (
+        lmms_hooks.doc_to_text(doc, {"pre_prompt": "Look. ", "post_prompt": " Be brief."})
+        == "Look. Which? Be brief."
+    )
+
+
+@pytest.mark.parametrize(("config", "split", "count"), SPLITS)
+def test_the_lmms_eval_hooks_add_up_to_our_scores(config, split, count):
+    rows, outputs = rows_and_outputs(config, split, count)
 
     def totals(outputs):
         parts = [lmms_hooks.process_results(row, [text]) for row, text in zip(rows, outputs, strict=True)]
         return {
-            name: getattr(lmms_hooks, lmms_hooks.aggregation_of(name) or "", fmean)(
+            name: (lmms_hooks.combined if lmms_hooks.is_combined(name) else fmean)(
                 [part[name] for part in parts if name in part]
             )
             for name in lmms_hooks.metric_names(rows)
@@ -151,7 +209,7 @@ def test_the_lmms_eval_hooks_add_up_to_our_scores(config, split):
     assert totals(outputs) == pytest.approx(without_n(hb.score(outputs, rows)) | {"failed_request_rate": 0})
     failed = totals(["[LMMS_EVAL_REQUEST_FAILED after 5 retries] 500", *outputs[1:]])
     assert math.isnan(failed["exact_match"]) and math.isnan(failed["ci_low"])
-    assert failed["failed_request_rate"] == 1 / 210
+    assert failed["failed_request_rate"] == 1 / len(rows)
 
 
 def vlmevalkit_images(table):
@@ -167,7 +225,7 @@ def test_a_vlmevalkit_table_holds_the_rows_and_its_output_is_scored(suffix, tmp_
     rows, outputs = rows_and_outputs("synthetic", "validation")
     table = pd.read_csv(file, sep="\t")
     assert list(table["question"]) == [row["question"] for row in rows]
-    assert list(map(pixels, vlmevalkit_images(table))) == [pixels(row["image"]["bytes"]) for row in rows]
+    assert list(map(pixels, vlmevalkit_images(table))) == [pixels(row["image"]) for row in rows]
     assert table["image_path"].nunique() == len({row["image_id"] for row in rows})
 
     table = table.drop(columns="image").assign(prediction=outputs)

@@ -1,0 +1,128 @@
+"""Fresh rows stored as Parquet: chats for supervised fine-tuning, and the Hub's `train` splits."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass
+from functools import partial
+from io import BytesIO
+from itertools import groupby
+from math import ceil
+from multiprocessing import get_context
+from operator import itemgetter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from datasets import Features, IterableDataset, List, Value
+from huggingface_hub import DatasetCard, DatasetCardData
+from tqdm import tqdm
+
+from ..build.rows import FEATURES, Row, validate_row
+from ..build.stream import generate
+from ..errors import InputError
+from .chats import as_chat
+from .parquet import parquet_bytes
+
+MOST_TABLES = 100_000
+_TABLES_A_FILE = 100
+_MOST_WORKERS = 8
+_TURNS = List({"role": Value("string"), "content": Value("string")})
+# `answer` is for the reward and the metric. `docgraph` and `plan` would give it away.
+_KEPT = ("id", "image", "answer", "family", "subtask", "variant", "table_id", "markup")
+_CHAT_FEATURES = Features({name: FEATURES[name] for name in _KEPT} | {"prompt": _TURNS, "completion": _TURNS})
+
+
+@dataclass(frozen=True)
+class Fresh:
+    """The arguments of `generate`."""
+
+    tables: int
+    seed: int = 0
+    dial: Sequence[str] | None = None
+    level: Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.tables <= MOST_TABLES:
+            raise InputError(
+                f"a stored set has 1 to {MOST_TABLES:,} tables, not {self.tables:,}: hb.generate streams more"
+            )
+        self.rows()  # It refuses a bad dial or level before any worker starts.
+
+    def rows(self) -> IterableDataset:
+        return generate(**asdict(self))
+
+    def __str__(self) -> str:
+        options = (f"{name}={value!r}" for name, value in asdict(self).items() if value is not None)
+        return f"highlightbench.generate({', '.join(options)})"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One Parquet file. Its name holds a hash, as `datasets` would serve old rows under an old name."""
+
+    name: str
+    content: bytes
+    rows: int
+
+
+def write_chats(folder: Path, fresh: Fresh, rationale: bool = False) -> tuple[list[str], int]:
+    """Writes a folder that `datasets.load_dataset` takes, whole or not at all. Returns its files and rows."""
+    if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+        raise InputError(f"{folder} is not an empty folder, and was left alone: give another --out")
+    (folder / "data").mkdir(parents=True)
+    names, rows = [], 0
+    try:
+        with TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
+            for part in _parts(fresh, partial(_chat_row, rationale=rationale), _CHAT_FEATURES):
+                Path(scratch, part.name).write_bytes(part.content)
+                names.append(f"data/{part.name}")
+                rows += part.rows
+            for name in names:
+                Path(scratch, Path(name).name).replace(folder / name)
+    except BaseException:
+        (folder / "data").rmdir()
+        raise
+    config = {"config_name": "default", "data_files": [{"split": "train", "path": names}]}
+    metadata = DatasetCardData(license="cc-by-4.0", configs=[config])
+    text = f"The rows of `{fresh}`, as chats{' with rationales' * rationale} for TRL's `SFTTrainer`."
+    DatasetCard(f"---\n{metadata.to_yaml()}\n---\n\n# HighlightBench for training\n\n{text}\n").save(
+        folder / "README.md"
+    )
+    return [*names, "README.md"], rows
+
+
+def train_split(fresh: Fresh) -> list[Part]:
+    """The rows with the benchmark's own features, each checked as a released row is."""
+    return list(_parts(fresh, _checked_row, FEATURES))
+
+
+def _chat_row(row: Row, rationale: bool) -> Row:
+    return {name: row[name] for name in _KEPT} | as_chat(row, rationale)
+
+
+def _checked_row(row: Row) -> Row:
+    validate_row(row)
+    return row
+
+
+def _parts(fresh: Fresh, convert: Callable[[Row], Row], features: Features) -> Iterator[Part]:
+    """The files in order. They are the same for any number of workers."""
+    count = ceil(fresh.tables / _TABLES_A_FILE)
+    make = partial(_part, fresh, convert, features, count)
+    if count == 1:  # Starting a worker takes longer than a few tables do.
+        yield make(0)
+        return
+    with ProcessPoolExecutor(min(count, os.cpu_count() or 1, _MOST_WORKERS), get_context("spawn")) as pool:
+        yield from tqdm(pool.map(make, range(count)), "Drawing tables", count, unit="file", disable=None)
+
+
+def _part(fresh: Fresh, convert: Callable[[Row], Row], features: Features, count: int, index: int) -> Part:
+    rows: list[Row] = []
+    for _, same_image in groupby(fresh.rows().shard(count, index), itemgetter("image_id")):
+        table = list(same_image)
+        table[0]["image"].save(png := BytesIO(), "PNG")
+        image = {"image": png.getvalue()}
+        rows += (convert(row | image) for row in table)
+    content = parquet_bytes(rows, features)
+    return Part(f"train-{index:04d}-{hashlib.sha256(content).hexdigest()[:12]}.parquet", content, len(rows))
