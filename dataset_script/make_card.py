@@ -2,12 +2,14 @@
 
 Usage: python dataset_script/make_card.py [RUN...]
 
-Runs replace the baselines in cards/summary.json, and their scores are all that is kept of them. Without
-any, the card is made from the summary as it stands. The counts of `real` are refreshed if it is built.
+Runs replace the baselines in cards/summary.json, and their scores by today's rules are all that is kept of
+them. Without any, the card is made from the summary as it stands. The counts of `real` are refreshed if
+it is built.
 """
 
 import argparse
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -16,18 +18,21 @@ import jinja2
 from huggingface_hub import DatasetCard
 from make_card_pictures import choose_examples, draw_pictures
 
+from highlightbench.dials import DIALS
 from highlightbench.errors import InputError
 from highlightbench.escaping import markdown_text
 from highlightbench.integrations.release import cards_folder
 from highlightbench.loading import CONFIGS, DEFAULT_CONFIG, FORMAT_KEY, config_folder, load_dataset
 from highlightbench.run.folder import open_run
 from highlightbench.run.questions import Row, load_questions
-from highlightbench.scoring import VARIANTS
-from highlightbench.subtasks import FAMILIES, SUBTASKS
+from highlightbench.run.runner import score_answers
+from highlightbench.run.selection import filters_in_words
+from highlightbench.scoring import CAUSES, VARIANTS
+from highlightbench.subtasks import FAMILIES, PAPER_SUBTASKS, SUBTASKS
 
 SUMMARY = cards_folder() / "summary.json"
 DATASET = config_folder(DEFAULT_CONFIG)
-_SETTINGS = ("dtype", "image size", "max_pixels", "max_new_tokens", "temperature")
+_SETTINGS = ("dtype", "image size", "max_pixels", "max_new_tokens", "temperature", "decode")
 _TOTALS = ("n", "exact_match", "ci_low", "ci_high", "markup_dependent", "format_error_rate")
 
 
@@ -67,7 +72,10 @@ def card_content(summary: dict[str, Any], validation: list[Row]) -> str:
         baselines=summary["baselines"],
         examples=choose_examples(validation),
         families=FAMILIES,
-        subtasks=SUBTASKS.values(),
+        subtasks=PAPER_SUBTASKS.values(),
+        more_subtasks=[subtask for subtask in SUBTASKS.values() if not subtask.in_paper],
+        dials=DIALS,
+        causes=CAUSES,
         variants=VARIANTS,
     )
     card = DatasetCard(text)
@@ -89,7 +97,13 @@ def baseline(path: Path) -> dict[str, Any]:
     data, model = run.info["data"], run.info["model"]
     if data["config"] not in CONFIGS:
         raise InputError(f"{path} is a run on {data['config']}, which is not one of the card's configs")
-    run.load_rows()  # It raises if the data is no longer what was answered.
+    # `real` may be built elsewhere, and the run keeps its rows.
+    if (
+        data["config"] != "real"
+        and load_questions(data["config"], data["split"]).fingerprint != data["fingerprint"]
+    ):
+        raise InputError(f"{path} was run on other data than today's {data['config']}")
+    scores = score_answers(run.load_rows(images=False), run.answers)
     settings = run.info["settings"]
     settings = settings | {"image size": settings.get("image_processor", {}).get("size")}
     return {
@@ -98,11 +112,13 @@ def baseline(path: Path) -> dict[str, Any]:
         "config": data["config"],
         "split": data["split"],
         "fingerprint": data["fingerprint"],
+        "partial": run.is_limited,
+        "filters": filters_in_words(data.get("filters", {})),
         "settings": {name: settings[name] for name in _SETTINGS if settings.get(name)},
         "scores": {
             name: round(value, 6)
-            for name, value in run.scores.items()
-            if name in _TOTALS or name.startswith(("family/", "value_correct/", "marker_hit/"))
+            for name, value in scores.items()
+            if name in _TOTALS or re.fullmatch(r"(reach|rung|cause|value_correct)/\w+", name)
         },
     }
 

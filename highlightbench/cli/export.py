@@ -18,7 +18,7 @@ def add_command(commands: Commands) -> None:
     parser = commands.add_parser(
         "export",
         help="write training rows, a result for the Hub, or a task for another harness",
-        description="It overwrites nothing. Inspect finds its task, highlightbench/highlightbench, by itself.",
+        description="It overwrites nothing. Inspect needs no export: its task is built in.",
     )
     formats = parser.add_subparsers(title="formats", metavar="FORMAT", required=True)
 

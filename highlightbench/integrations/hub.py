@@ -8,7 +8,14 @@ from pathlib import Path
 from string import Template
 
 import pyarrow.parquet as pq
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, DatasetCard, HfApi, get_token
+from huggingface_hub import (
+    CommitOperationAdd,
+    CommitOperationDelete,
+    DatasetCard,
+    HfApi,
+    get_token,
+    hf_hub_url,
+)
 from huggingface_hub.errors import HFValidationError, HTTPError
 from huggingface_hub.utils import validate_repo_id
 
@@ -20,12 +27,13 @@ from ..metric import METRIC_NAME
 from .files import Files, under, write_new
 from .release import DATASET_NAME, cards_folder, data_files, dataset_files, metric_files
 from .results import eval_yaml
+from .wheel import WHEEL_NAMES, own_wheel
 
 REAL_LICENCE = "LICENSE-real.md"
 # The files are held in memory until they are sent, about 0.15 MB for a table of each config.
 MOST_TRAIN_TABLES = 20_000
 # What an earlier publication may have left that this one replaces.
-_OURS = (*(f"data/{config}-*-????????????.parquet" for config in CONFIGS), REAL_LICENCE)
+_OURS = (*(f"data/{config}-*-????????????.parquet" for config in CONFIGS), REAL_LICENCE, WHEEL_NAMES)
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,10 @@ def repositories(namespace: str, include_real: bool = False, train_tables: int =
     dataset = dataset_files()
     card = DatasetCard(dataset["README.md"].decode())
     card.text = _with_part(card.text, "loading", _fill("hub/loading.md", namespace=namespace))
+    wheel, content = own_wheel()
+    dataset[wheel] = content
+    address = hf_hub_url(id, wheel, repo_type="dataset")
+    card.text = _with_part(card.text, "install", _fill("hub/install.md", address=address))
     if include_real:
         dataset |= _add_real(card, namespace)
     splits = [(c["config_name"], entry["split"]) for c in card.data["configs"] for entry in c["data_files"]]
@@ -161,7 +173,7 @@ def _add_real(card: DatasetCard, namespace: str) -> Files:
 
 def _add_train(card: DatasetCard, tables: int) -> Files:
     """Lists a `train` split in the two configs that have a generator, and returns their files."""
-    from .training_sets import Fresh, train_split
+    from .training_sets import Fresh, train_split  # It takes seconds to import.
 
     recipes = {"synthetic": Fresh(tables), "ladder": Fresh(tables, dial=list(DIALS))}
     files: Files = {}
