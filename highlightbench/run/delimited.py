@@ -4,7 +4,6 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
@@ -16,9 +15,8 @@ MAX_ROWS_ABOVE_HEADER = 100
 PlacedRow = tuple[str, Sequence[Any]]
 
 
-def read_text(file: Path) -> str:
+def decode(content: bytes) -> str:
     """A file in UTF-8, UTF-16 or UTF-32."""
-    content = file.read_bytes()
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
@@ -30,11 +28,18 @@ def column_name(cell: object) -> str:
     return "_".join(str(cell).casefold().replace("-", " ").split())
 
 
+def id_text(cell: object) -> str:
+    """An id as text. Spreadsheets and pandas turn whole numbers into floats."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell).strip()
+
+
 def read_delimited(
-    file: Path, is_header: Callable[[list[str]], object], needed: str
+    text: str, is_header: Callable[[list[str]], object], needed: str
 ) -> tuple[list[str], Iterator[PlacedRow]]:
     """The header and the rows below it. The delimiter is the one that splits some line into a header."""
-    lines = io.StringIO(read_text(file), newline="").readlines()
+    lines = io.StringIO(text, newline="").readlines()
     for above, line in enumerate(lines[: MAX_ROWS_ABOVE_HEADER + 1]):
         for delimiter in ",\t;|":
             options: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in line}

@@ -1,78 +1,120 @@
 """Matches predictions that were made elsewhere to a split's questions, one for each."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from ..errors import InputError
+from ..scoring.replies import MISSING, NotAReply, Reply
+from ..scoring.verdict import read_gold
 from .backend import Answer
-from .prediction_files import Record, read_predictions
-from .questions import Questions
+from .delimited import id_text
+from .prediction_files import read_predictions
+from .questions import Questions, Row
+from .records import ROW_NUMBER, Record
 
-# The finish reason of a question that the file did not answer, and that counts as wrong.
-MISSING = "missing"
-# VLMEvalKit stores this in place of a reply.
-_FAILED_REQUEST = "Failed to obtain answer via API"
 _NAMED = 5
+# JSON with JSON in a string of it, or a list of token ids. A model may write that once, but not as a rule.
+_DUMP = re.compile(r"""[\[{].*?(?:\{\\"|'\{")|\[+\s*\d+(?:,?\s+\d+){3,}\s*\]+\Z""", re.DOTALL)
 
 
 def import_answers(
-    file: Path, split: Questions, limit: int | None = None, missing_as_wrong: bool = False
-) -> tuple[Questions, list[Answer]]:
-    """The questions to score, which are the whole split or its first `limit` rows, and their answers."""
-    by_id: dict[str, list[Record]] = defaultdict(list)
-    for record in read_predictions(file):
-        by_id[record.id].append(record)
-    questions = replace(split, limit=limit, rows=split.rows[:limit])
-    known = {row["id"].strip() for row in split.rows}
-    if len(known) < len(split.rows):
-        raise InputError(f"some ids of {split.config} differ only in the spaces around them")
-    asked = [row["id"].strip() for row in questions.rows]
+    file: Path, split: Questions, questions: Questions, missing_as_wrong: bool = False
+) -> list[Answer]:
+    """An answer for each of `questions`, which are selected from `split`. The file may answer more."""
+    records = read_predictions(file)
+    rows_by_id = {name: _rows_by_id(name, records, split, questions) for name in {r.id_name for r in records}}
+    found: dict[str, list[tuple[str, Reply]]] = defaultdict(list)
+    unknown = []
+    for record in records:
+        row = rows_by_id[record.id_name].get(record.id)
+        if row is None or not _has_the_rows_gold(record, row):
+            unknown.append(f"{record.id[:80]!r} ({record.place})")
+            continue
+        try:
+            found[row["id"]].append((record.place, record.reply(read_gold(row["answer"]).keys())))
+        except NotAReply as error:
+            raise InputError(f"{file}, {record.place}: {error}") from error
+    _refuse_dumps(file, [reply for replies in found.values() for _, reply in replies])
+    # A request that failed and was then sent again stands in the file twice.
+    answered = {
+        id: kept for id, replies in found.items() if (kept := [r for r in replies if not r[1].failure])
+    }
 
+    asked = [row["id"] for row in questions.rows]
     problems = []
-    if unknown := [f"{id[:80]!r} ({found[0].place})" for id, found in by_id.items() if id not in known]:
-        advice = "" if known & by_id.keys() else " If they belong to other data, give --config and --split."
-        problems.append(f"Unknown ids: {_some(unknown)}.{advice}")
-    repeated = [
-        f"{id} ({found[0].place} and {found[1].place})"
-        for id, found in by_id.items()
-        if id in known and len(found) > 1
-    ]
-    if repeated:
+    if unknown:
+        problems.append(f"Unknown ids: {_some(unknown)}.")
+        if len(unknown) > len(found):
+            problems[-1] += " If they belong to other data, give --config and --split."
+    if repeated := [
+        f"{id} ({kept[0][0]} and {kept[1][0]})" for id, kept in answered.items() if len(kept) > 1
+    ]:
         problems.append(f"Repeated ids: {_some(repeated)}.")
-    if not missing_as_wrong and known & by_id.keys():
-        problems += _unanswered(asked, by_id)
+    if found and not missing_as_wrong:
+        problems += _unanswered(asked, found, answered)
     if problems:
         heading = f"{file} does not match the {len(asked):,} questions of {split.config}/{split.split}"
         raise InputError("\n  ".join([heading, *problems]))
-    return questions, [
-        _answer(row["id"], by_id.get(id)) for row, id in zip(questions.rows, asked, strict=True)
-    ]
+    replies = (answered[id][0][1] if id in answered else Reply("", MISSING) for id in asked)
+    return [Answer(id, reply.text, reply.finish_reason) for id, reply in zip(asked, replies, strict=True)]
 
 
-def _is_lost(record: Record) -> bool:
-    text = record.prediction
-    return text is None or text.startswith(_FAILED_REQUEST) or record.finish_reason == MISSING
+def _rows_by_id(
+    name: str, records: Sequence[Record], split: Questions, questions: Questions
+) -> dict[str, Row]:
+    """The rows by what the file's column `name` holds: their column of that name, or else their id."""
+    if name == ROW_NUMBER:
+        # The export held either the selected rows or all of them.
+        selected = {str(number): row for number, row in enumerate(questions.rows)}
+        if all(r.id in selected and _has_the_rows_gold(r, selected[r.id]) for r in records):
+            return selected
+        return {str(number): row for number, row in enumerate(split.rows)}
+    if all(name in row for row in split.rows):
+        by_column = {id_text(row[name]): row for row in split.rows}
+        if len(by_column) == len(split.rows):
+            return by_column
+    rows = {row["id"].strip(): row for row in split.rows}
+    if len(rows) < len(split.rows):
+        raise InputError(f"some ids of {split.config} differ only in the spaces around them")
+    numbers = list(map(str, range(len(rows))))
+    if name == "index" and list(rows) != numbers and rows.keys() == set(numbers):
+        raise InputError("the column `index` could hold the rows' ids or their numbers: call the ids `id`")
+    return rows
 
 
-def _answer(id: str, found: list[Record] | None) -> Answer:
-    if not found or _is_lost(found[0]):
-        return Answer(id, "", MISSING)
-    return Answer(id, found[0].prediction or "", found[0].finish_reason or "unknown")
+def _has_the_rows_gold(record: Record, row: Row) -> bool:
+    """A harness saves the gold as `target`, which shows whether the record is about this row."""
+    if "target" not in record.fields or not record.fields.keys() & {ROW_NUMBER, "epoch"}:
+        return True
+    try:
+        return read_gold(record.fields["target"]) == read_gold(row["answer"])
+    except (TypeError, ValueError):
+        return record.id_name != ROW_NUMBER
 
 
-def _unanswered(asked: Sequence[str], by_id: dict[str, list[Record]]) -> list[str]:
+def _refuse_dumps(file: Path, replies: Sequence[Reply]) -> None:
+    dumps = [reply.text for reply in replies if _DUMP.match(reply.text)]
+    if 2 * len(dumps) > len(replies):
+        kind = "a wrapper that we do not know" if "{" in dumps[0] else "token ids"
+        raise InputError(f"{file} holds {kind}, such as {dumps[0][:120]!r}: save each reply's text instead")
+
+
+def _unanswered(
+    asked: Sequence[str], found: dict[str, list[tuple[str, Reply]]], answered: Container[str]
+) -> list[str]:
     problems = []
-    if absent := [id for id in asked if id not in by_id]:
+    if absent := [id for id in asked if id not in found]:
         problems.append(f"Missing ids: {_some(absent)}.")
-    if lost := [f"{id} ({by_id[id][0].place})" for id in asked if id in by_id and _is_lost(by_id[id][0])]:
-        causes = "a failed request, a line cut short, or text cut at a spreadsheet cell's limit"
-        problems.append(f"Ids whose prediction is lost ({causes}): {_some(lost)}.")
+    if lost := [id for id in asked if id in found and id not in answered]:
+        places = [f"{id} ({found[id][0][0]})" for id in lost]
+        problems.append(f"Missing, because the request failed or the reply is lost: {_some(places)}.")
+        problems.append(f"The first of those: {found[lost[0]][0][1].failure}")
     if problems:
         problems.append("--missing-as-wrong counts those questions as wrong answers.")
-    if absent and (answered := asked.index(absent[0])) == len(asked) - len(absent) > 0:
-        problems.append(f"The file has the first {answered:,} rows: --limit {answered} scores only those.")
+    if absent and (count := asked.index(absent[0])) == len(asked) - len(absent) > 0:
+        problems.append(f"The file has the first {count:,} rows: --limit {count} scores only those.")
     return problems
 
 

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from ..errors import InputError
 from ..images import open_image
 from ..scoring import score
-from .delimited import column_name, read_delimited, read_text
+from .delimited import column_name, decode, id_text, read_delimited
 
 MAX_ANSWER_CHARACTERS = 100_000
 _METADATA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
@@ -25,18 +25,28 @@ _SPLIT_WORDS = {
 }
 
 
-def read_own_set(folder: Path, split: str) -> Iterator[dict[str, Any]]:
+def read_own_set(folder: Path, split: str, as_format_1: bool = False) -> Iterator[dict[str, Any]]:
     """Checked rows, each with its image file's bytes.
 
     `datasets` is not the reader here: it caches files by name, turns the id `007` into 7, and gives
     answers written as JSON objects one another's keys.
+
+    Runs of format 1 were made without regard to the columns `question_id` and `split`.
     """
     opened: set[int] = set()
+    splits: set[str] = set()
     for file in _files_of(folder, split):
         try:
             for place, record in _records(file):
                 try:
-                    row = _row(record, file.parent)
+                    row = _columns(record)
+                    if not as_format_1:
+                        splits.add(its_split := _split_named(id_text(row.get("split"))))
+                        if its_split not in ("", _split_named(split)):
+                            continue
+                        if "id" not in row and "question_id" in row:
+                            row["id"] = id_text(row["question_id"])
+                    row = _checked(row, file.parent)
                     # Mending an image later would change the data, and so start the run again.
                     if hash(row["image"]) not in opened:
                         open_image(row["image"])
@@ -46,6 +56,14 @@ def read_own_set(folder: Path, split: str) -> Iterator[dict[str, Any]]:
                 yield row
         except (InputError, pa.ArrowException) as error:
             raise InputError(f"{file}: {error}") from error
+    if "" in splits and len(splits) > 1:
+        raise InputError(f"some rows of {folder} have a `split` and others have none: give each row one")
+    if splits and not opened:
+        raise InputError(f"{folder} has no {split} split: give --split {' or '.join(sorted(splits))}")
+
+
+def _split_named(word: str) -> str:
+    return next((name for name, words in _SPLIT_WORDS.items() if word.lower() in words), word.lower())
 
 
 def _files_of(folder: Path, split: str) -> list[Path]:
@@ -86,10 +104,10 @@ def _records(file: Path) -> Iterator[tuple[str, dict[str, Any] | str]]:
             records = (record for batch in table.iter_batches(100) for record in batch.to_pylist())
             yield from ((f"row {number}", record) for number, record in enumerate(records, 1))
     elif file.suffix == ".csv":
-        header, rows = read_delimited(file, _is_header, "file_name, question and answer")
+        header, rows = read_delimited(decode(file.read_bytes()), _is_header, "file_name, question and answer")
         yield from ((place, dict(zip(header, cells, strict=False))) for place, cells in rows)
     else:
-        lines = enumerate(io.StringIO(read_text(file), newline=""), 1)
+        lines = enumerate(io.StringIO(decode(file.read_bytes()), newline=""), 1)
         yield from ((f"line {number}", line) for number, line in lines if line.strip())
 
 
@@ -98,13 +116,16 @@ def _is_header(cells: list[str]) -> bool:
     return names.count("question") == names.count("answer") == 1
 
 
-def _row(record: dict[str, Any] | str, folder: Path) -> dict[str, Any]:
+def _columns(record: dict[str, Any] | str) -> dict[str, Any]:
     if isinstance(record, str):
         record = _parse(record)
-    row = {column_name(name): value for name, value in record.items() if value not in (None, "")}
+    return {column_name(name): value for name, value in record.items() if value not in (None, "")}
+
+
+def _checked(row: dict[str, Any], folder: Path) -> dict[str, Any]:
     for name in ("question", "answer"):
         if not isinstance(row.get(name), str):
-            raise InputError(f"it needs a text in the column {name!r}, and has the columns {list(record)}")
+            raise InputError(f"it needs a text in the column {name!r}, and has the columns {list(row)}")
     if len(row["answer"]) > MAX_ANSWER_CHARACTERS:
         raise InputError(f"an answer may have at most {MAX_ANSWER_CHARACTERS:,} characters")
     score([""], [row])  # A bad reference raises now, before a model spends time on it.
@@ -112,7 +133,7 @@ def _row(record: dict[str, Any] | str, folder: Path) -> dict[str, Any]:
     if isinstance(image, dict):
         image = image.get("bytes") or image.get("path")
     if not isinstance(image, str | bytes):
-        raise InputError(f"it needs an 'image' or a 'file_name', and has the columns {list(record)}")
+        raise InputError(f"it needs an 'image' or a 'file_name', and has the columns {list(row)}")
     if isinstance(image, str):
         image = (folder / image.replace("\\", "/")).read_bytes()
     return row | {"image": image}

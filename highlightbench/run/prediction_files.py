@@ -1,56 +1,28 @@
-"""Reads predictions as people save them: JSON Lines, JSON, CSV, TSV or a spreadsheet."""
+"""Reads a file of predictions, in any common format, as records of named fields."""
 
+import io
 import json
-import math
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ..errors import InputError
-from .delimited import (
-    MAX_BYTES,
-    MAX_ROWS_ABOVE_HEADER,
-    PlacedRow,
-    body_rows,
-    column_name,
-    read_delimited,
-    read_text,
-)
+from .delimited import MAX_BYTES, MAX_ROWS_ABOVE_HEADER, PlacedRow, body_rows, decode, read_delimited
+from .records import CUT_SHORT, NEEDED, Fields, Record, find_columns, is_used, make_record
 
 MAX_CELLS = 10_000_000
 
-# `answer` is left out on purpose: it names the gold answer, which would score 100%.
-_ID_NAMES = ("id", "question_id", "index")
-_PREDICTION_NAMES = ("prediction", "predictions", "pred", "output", "model_output", "response", "completion")
-_NEEDED = f"an id ({', '.join(_ID_NAMES)}) and a prediction ({', '.join(_PREDICTION_NAMES)})"
+_COMPRESSIONS = (".gz", ".bz2", ".zst")
 _EXCEL_CELL_LIMIT = 32_767
 _NOT_SPACE = re.compile(r"\S")
 
-
-class Record(NamedTuple):
-    """`place` is where it stands in the file. `prediction` is None if the file has lost it."""
-
-    place: str
-    id: str
-    prediction: str | None
-    finish_reason: str
-
-
-class _Columns(NamedTuple):
-    id: int
-    prediction: int
-    finish_reason: int | None
-
-    def record(self, place: str, cells: Sequence[Any]) -> Record:
-        id, finish = (
-            _text(cells[index]).strip() if index is not None and index < len(cells) else ""
-            for index in (self.id, self.finish_reason)
-        )
-        prediction = _reply(place, cells[self.prediction]) if self.prediction < len(cells) else None
-        return Record(place, id, prediction, finish.lower())
+PlacedFields = tuple[str, Fields]
 
 
 class _Object(dict[str, Any]):
@@ -63,16 +35,23 @@ class _Object(dict[str, Any]):
 
 def read_predictions(file: Path) -> list[Record]:
     """Every record of the file, in its order."""
-    reader = _READERS.get(file.suffix.lower())
+    is_compressed = file.suffix.lower() in _COMPRESSIONS
+    reader = _READERS.get((file.with_suffix("") if is_compressed else file).suffix.lower())
     if not reader:
-        raise InputError(f"{file}: the name of a predictions file ends in one of {', '.join(_READERS)}")
-    try:
-        _check_size(file.stat().st_size)
-        records = list(reader(file))
-    except RecursionError as error:
-        raise InputError(f"{file}: its JSON is nested too deeply") from error
-    except ValueError as error:
-        raise InputError(f"{file}: {error}") from error
+        raise InputError(
+            f"{file}: the name of a predictions file ends in one of {', '.join(_READERS)}, "
+            f"and then perhaps in {', '.join(_COMPRESSIONS)}"
+        )
+    with file.open("rb") as stored:
+        try:
+            codec = pa.Codec.detect(file.name.lower()).name if is_compressed else None
+            content = (pa.CompressedInputStream(stored, codec) if codec else stored).read(MAX_BYTES + 1)
+            _check_size(len(content))
+            records = [make_record(place, fields) for place, fields in reader(content)]
+        except RecursionError as error:
+            raise InputError(f"{file}: its JSON is nested too deeply") from error
+        except (ValueError, OSError, pa.ArrowException) as error:
+            raise InputError(f"{file}: {error}") from error
     if not records:
         raise InputError(f"{file} holds no predictions")
     return records
@@ -83,45 +62,9 @@ def _check_size(size: int) -> None:
         raise InputError(f"it holds over {MAX_BYTES >> 20} MB. Keep only the ids and the predictions")
 
 
-def _text(value: object) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, float) and value.is_integer():  # Spreadsheets have no integers.
-        return str(int(value))
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | bool) else str(value)
-
-
-def _reply(place: str, value: object) -> str:
-    """Text from a prediction, which may be an object, or text inside a list of one or a chat message."""
-    if isinstance(value, dict) and value.get("role") == "assistant" and "content" in value:
-        return _reply(place, value["content"])
-    if isinstance(value, dict) and value.get("type") == "text" and "text" in value:
-        return _reply(place, value["text"])
-    if isinstance(value, list) and any("{" in _text(item) for item in value):
-        if len(value) > 1:
-            raise InputError(f"{place} has a list of {len(value)} replies, where one is needed")
-        return _reply(place, value[0])
-    return _text(value)
-
-
-def _find_columns(header: Iterable[object]) -> _Columns | None:
-    names = [column_name(name) for name in header]
-    id_name = next((name for name in _ID_NAMES if name in names), None)
-    outputs = ["prediction"] if "prediction" in names else [n for n in _PREDICTION_NAMES if n in names]
-    if not id_name or not outputs:
-        return None
-    if len(outputs) > 1:
-        raise InputError(f"{' and '.join(outputs)} could each be the prediction: name one `prediction`")
-    for name in (id_name, *outputs):
-        if names.count(name) > 1:
-            raise InputError(f"{names.count(name)} columns are called {name}")
-    finish = names.index("finish_reason") if "finish_reason" in names else None
-    return _Columns(names.index(id_name), names.index(outputs[0]), finish)
-
-
-def _read_json(file: Path) -> Iterator[Record]:
+def _read_json(content: bytes) -> Iterable[PlacedFields]:
     """One value or a series of them, so that either format may have either name."""
-    text, decoder = read_text(file), json.JSONDecoder(object_pairs_hook=_Object)
+    text, decoder = decode(content), json.JSONDecoder(object_pairs_hook=_Object)
     values, end, line, counted = [], 0, 1, 0
     while start := _NOT_SPACE.search(text, end):
         line, counted = line + text.count("\n", counted, start.start()), start.start()
@@ -132,65 +75,118 @@ def _read_json(file: Path) -> Iterator[Record]:
         values.append((f"line {line}", value))
     if len(values) == 1:
         return _document(*values[0])
-    return (_json_record(place, value) for place, value in values)
+    return ((place, _fields(place, value)) for place, value in values)
 
 
-def _document(place: str, value: Any) -> Iterator[Record]:
-    if isinstance(value, list):
-        return (_json_record(f"item {number}", item) for number, item in enumerate(value, 1))
+def _document(place: str, value: Any) -> Iterable[PlacedFields]:
+    """The layouts of JSON that hold a table. The names are those of pandas' `orient`."""
+    if isinstance(value, list):  # records, values
+        return ((f"item {number}", _fields(f"item {number}", item)) for number, item in enumerate(value, 1))
     if not isinstance(value, _Object):
         raise InputError("it holds neither a list of predictions nor an object")
-    if columns := _find_columns(name for name, _ in value.pairs):
-        if isinstance(value.pairs[columns.id][1], list | dict):
-            return _by_column([column for _, column in value.pairs], columns)
-        return iter([_json_record(place, value)])
+    if isinstance(value.get("data"), list) and value.keys() & {"columns", "index"}:  # split
+        return _by_position(value)
+    columns = find_columns([*value, "index"])
+    if columns and isinstance(value.get(columns.id, value.get(columns.prediction or "")), list | dict):
+        return _by_column(value)  # columns
+    if _is_record(value):
+        return [(place, value.pairs)]
     lists = [item for item in value.values() if isinstance(item, list) and item and _is_record(item[0])]
-    if len(lists) == 1:
+    if len(lists) == 1:  # table, and an Inspect log
         return _document(place, lists[0])
-    return (_keyed_record(f"key {number}", *pair) for number, pair in enumerate(value.pairs, 1))
+    return ((f"key {number}", _keyed(*pair)) for number, pair in enumerate(value.pairs, 1))  # index
 
 
 def _is_record(value: object) -> bool:
-    return isinstance(value, dict) and _find_columns(value) is not None
+    return isinstance(value, dict) and find_columns(value) is not None
 
 
-def _json_record(place: str, value: object) -> Record:
+def _fields(place: str, value: object) -> Fields:
+    if isinstance(value, list) and len(value) == 2:
+        return [("id", value[0]), ("prediction", value[1])]
     if not isinstance(value, _Object):
-        raise InputError(f"{place} is not an object with {_NEEDED}")
-    if not (columns := _find_columns(name for name, _ in value.pairs)):
-        raise InputError(f"{place} needs {_NEEDED}, and has {list(value)[:20]}")
-    return columns.record(place, [item for _, item in value.pairs])
+        raise InputError(f"{place} is not an object with {NEEDED}")
+    return value.pairs
 
 
-def _keyed_record(place: str, id: str, value: object) -> Record:
-    """An id's value is its prediction, or a record that holds it."""
-    if isinstance(value, dict) and _is_record(record := _Object(list((value | {"id": id}).items()))):
-        return _json_record(place, record)
-    return Record(place, id.strip(), _reply(place, value), "")
+def _keyed(key: str, value: object) -> Fields:
+    """A key's value is its prediction, or a record that holds it. The key is the id if the record has none."""
+    if isinstance(value, _Object) and (columns := find_columns([*value, "index"])) and columns.prediction:
+        return value.pairs if columns.id in value else [("id", key), *value.pairs]
+    return [("id", key), ("prediction", value)]
 
 
-def _by_column(values: list[Any], columns: _Columns) -> Iterator[Record]:
-    """A list for each column, or an object by row label, which is what pandas writes."""
-    labelled = [
-        dict(enumerate(v)) if isinstance(v, list) else v if isinstance(v, dict) else {} for v in values
+def _by_position(table: _Object) -> Iterator[PlacedFields]:
+    rows = table["data"] if "columns" in table else [[value] for value in table["data"]]
+    names, labels = table.get("columns", ["prediction"]), table.get("index", range(len(rows)))
+    if not all(isinstance(part, list | range) for part in (names, labels, *rows)):
+        raise InputError("its columns, its index and each row of its data must be lists")
+    for number, (label, row) in enumerate(zip(labels, rows, strict=True), 1):
+        yield f"item {number}", _labelled(label, list(zip(names, row, strict=True)))
+
+
+def _by_column(table: _Object) -> Iterator[PlacedFields]:
+    """A list for each column, or an object by row label."""
+    columns = [
+        (name, dict(enumerate(cells)) if isinstance(cells, list) else cells)
+        for name, cells in table.pairs
+        if isinstance(cells, list | dict) and is_used(name)
     ]
-    if labelled[columns.id].keys() != labelled[columns.prediction].keys():
+    if any(cells.keys() != columns[0][1].keys() for _, cells in columns):
         raise InputError("its ids and its predictions differ in number")
-    for number, label in enumerate(labelled[columns.id], 1):
-        yield columns.record(f"item {number}", [column.get(label) for column in labelled])
+    if any(len(getattr(cells, "pairs", cells)) > len(cells) for _, cells in columns):
+        raise InputError("a row's label is repeated")
+    for number, label in enumerate(columns[0][1], 1):
+        yield f"item {number}", _labelled(label, [(name, cells[label]) for name, cells in columns])
 
 
-def _read_delimited(file: Path) -> Iterator[Record]:
-    return _table(*read_delimited(file, _find_columns, _NEEDED))
+def _labelled(label: object, fields: Fields) -> Fields:
+    """A data frame may keep its ids as the rows' labels."""
+    return fields if find_columns(name for name, _ in fields) else [("index", label), *fields]
 
 
-def _read_workbook(file: Path) -> Iterator[Record]:
+def _read_parquet(content: bytes) -> Iterator[PlacedFields]:
+    file = pq.ParquetFile(pa.BufferReader(content))
+    names = [name.replace("__index_level_0__", "index") for name in file.schema_arrow.names]
+    if not find_columns(names):
+        raise InputError(f"it needs {NEEDED}, and has {names[:20]}")
+    used = {
+        stored: name for stored, name in zip(file.schema_arrow.names, names, strict=True) if is_used(name)
+    }
+    size = number = 0
+    for batch in file.iter_batches(100, columns=list(used)):
+        _check_size(size := size + batch.nbytes)
+        for row in batch.to_pylist():
+            yield f"row {(number := number + 1)}", [(used[name], value) for name, value in row.items()]
+
+
+def _read_inspect_log(content: bytes) -> Iterator[PlacedFields]:
+    try:
+        from inspect_ai.log import read_eval_log
+    except ImportError as error:
+        raise InputError('an .eval log needs Inspect: pip install ".[inspect]" in a clone') from error
+    try:
+        log = read_eval_log(io.BytesIO(content), format="eval")
+    except (zipfile.BadZipFile, KeyError) as error:
+        raise InputError(f"it is not a readable Inspect log ({error})") from error
+    for sample in log.samples or ():
+        yield (
+            f"epoch {sample.epoch}",
+            list(sample.model_dump(include={"id", "epoch", "target", "output", "error"}).items()),
+        )
+
+
+def _read_delimited(content: bytes) -> Iterator[PlacedFields]:
+    return _table(*read_delimited(decode(content), find_columns, NEEDED))
+
+
+def _read_workbook(content: bytes) -> Iterator[PlacedFields]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with zipfile.ZipFile(file) as archive:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _check_size(sum(member.file_size for member in archive.infolist()))
-        with CalamineWorkbook.from_path(file) as book:
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             sheets = {
                 name: _rows(book.get_sheet_by_name(name, load_merged_cells=False))
                 for name in book.sheet_names
@@ -200,16 +196,15 @@ def _read_workbook(file: Path) -> Iterator[Record]:
     headers = {
         name: found[0]
         for name, rows in sheets.items()
-        if (found := [n for n, row in enumerate(rows[: MAX_ROWS_ABOVE_HEADER + 1]) if _find_columns(row)])
+        if (found := [n for n, row in enumerate(rows[: MAX_ROWS_ABOVE_HEADER + 1]) if find_columns(row)])
     }
     if len(headers) != 1:
         names = ", ".join(headers or sheets)
-        raise InputError(f"one sheet must have a header with {_NEEDED}, but {len(headers)} do ({names})")
+        raise InputError(f"one sheet must have a header with {NEEDED}, but {len(headers)} do ({names})")
     [(name, above)] = headers.items()
     body = islice(((f"row {number}", row) for number, row in enumerate(sheets[name], 1)), above + 1, None)
-    for record in _table(sheets[name][above], body_rows(sheets[name][above], body)):
-        cut_off = len(record.prediction or "") == _EXCEL_CELL_LIMIT
-        yield record._replace(prediction=None) if cut_off else record
+    for place, fields in _table(sheets[name][above], body_rows(sheets[name][above], body)):
+        yield place, [(n, CUT_SHORT if len(str(cell)) == _EXCEL_CELL_LIMIT else cell) for n, cell in fields]
 
 
 def _rows(sheet: Any) -> list[list[Any]]:
@@ -220,17 +215,18 @@ def _rows(sheet: Any) -> list[list[Any]]:
     return sheet.to_python(skip_empty_area=False)
 
 
-def _table(header: Sequence[Any], rows: Iterable[PlacedRow]) -> Iterator[Record]:
-    columns = _find_columns(header)
-    assert columns
-    return (columns.record(place, row) for place, row in rows)
+def _table(header: Sequence[Any], rows: Iterable[PlacedRow]) -> Iterator[PlacedFields]:
+    for place, row in rows:
+        yield place, [(name, row[n] if n < len(row) else CUT_SHORT) for n, name in enumerate(header)]
 
 
-_READERS = {
+_READERS: dict[str, Callable[[bytes], Iterable[PlacedFields]]] = {
     ".jsonl": _read_json,
     ".ndjson": _read_json,
     ".json": _read_json,
     ".csv": _read_delimited,
     ".tsv": _read_delimited,
     ".xlsx": _read_workbook,
+    ".parquet": _read_parquet,
+    ".eval": _read_inspect_log,
 }

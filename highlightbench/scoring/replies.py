@@ -33,7 +33,7 @@ _FAILURE_MARKS = (
 _TEXT_PARTS = ("text", "output_text")
 _THOUGHT_PARTS = ("thinking", "reasoning", "redacted_thinking", "reasoning_text")
 _TOKEN_IDS = re.compile(r"(?:token|input|output|completion|generated)_?ids|sequences|tokens")
-_DUMPED_WRAPPER = re.compile(r"""["'](?:choices|generated_text|candidates|custom_id|role)["']""")
+_DUMPED_WRAPPER = re.compile(r"""["'](?:choices|generated_text|candidates|custom_id|status_code|role)["']""")
 _PRINTED_OBJECT = re.compile(
     r"\[?(?:ChatCompletion\w*|ModelResponse|RequestOutput|Message|Response|GenerateContentResponse)"
     r"\((?:id|request_id|content|candidates)=|\[?tensor\(\["
@@ -86,12 +86,12 @@ def read_reply(saved: object, keys: Set[str] = frozenset()) -> Reply:
 def ended(reply: Reply, finish_reason: object) -> Reply:
     """The reply with the ending that its server gave. No text and no known ending is a failed request."""
     name = str(getattr(finish_reason, "name", finish_reason)).strip().lower()
-    meaning = _FINISH_REASONS.get(name, UNKNOWN)
+    meaning = _FINISH_REASONS.get(name, reply.finish_reason)
     if reply.failure or reply.finish_reason == REFUSAL:
         return reply
     if meaning == MISSING or (meaning == UNKNOWN and not reply.text.strip()):
         return failed(f"it ended with no finished text, and the finish reason {finish_reason!r}")
-    return Reply(reply.text, reply.finish_reason if meaning == UNKNOWN else meaning)
+    return Reply(reply.text, meaning)
 
 
 def failed(error: object) -> Reply:
@@ -126,7 +126,7 @@ def _from_text(text: str) -> Reply:
                 ValueError,
             ):
                 continue
-            if reply and (reply.text or {"object", "model", "custom_id"} & set(map(str, wrapper))):
+            if reply and (reply.text or {"object", "model", "custom_id", "body"} & set(map(str, wrapper))):
                 return reply
     return Reply(text)
 
@@ -194,6 +194,10 @@ def _from_wrapper(record: Mapping[str, Any]) -> Reply | None:
         return _unwrap(record["response"], None) if record["response"] else failed("it has no response")
     if "status_code" in record and "body" in record:
         return _unwrap(record["body"], None)
+    if "output" in record and "epoch" in record and "target" in record:  # Inspect's sample.
+        return _unwrap(record["output"], None)
+    if "filtered_resps" in record:  # lmms-eval's sample has `resps` only if a filter changed them.
+        return _unwrap(record.get("resps") or record["filtered_resps"], None)
     if "choices" in record:
         return _choice(_only(record["choices"])) if record["choices"] else failed("it has no choices")
     if record.get("object") == "response":  # OpenAI's Responses API.
@@ -207,10 +211,6 @@ def _from_wrapper(record: Mapping[str, Any]) -> Reply | None:
         return reply._replace(text=reply.text.removeprefix(prompt)) if isinstance(prompt, str) else reply
     if "outputs" in record and "request_id" in record:  # vLLM's RequestOutput.
         return _choice(_only(record["outputs"]))
-    if "output" in record and "epoch" in record and "target" in record:  # Inspect's sample.
-        return _unwrap(record["output"], None)
-    if "filtered_resps" in record:  # lmms-eval's sample has `resps` only if a filter changed them.
-        return _unwrap(record.get("resps") or record["filtered_resps"], None)
     if "role" in record or record.get("type") in _TEXT_PARTS:
         reply = _message(record) if "role" in record else _content([record])
         endings = [record[key] for key in _FINISH_KEYS if record.get(key)]
