@@ -3,7 +3,7 @@
 import argparse
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from . import Commands
 
 if TYPE_CHECKING:
     from ..report import Report
+    from ..report.contents import Summary
     from ..run.folder import Run
     from ..run.questions import Row
 
@@ -37,16 +38,23 @@ def add_command(commands: Commands) -> None:
     add("--json", action="store_true", help="print the findings and the files' paths as JSON")
 
 
-def write_own_page(run: "Run", rows: Sequence["Row"]) -> None:
-    """What a command calls once it has finished a run."""
+def write_own_page(
+    runs: Sequence["Run"], rows: Sequence[Sequence["Row"]] | None = None, page: Path | None = None
+) -> "Report":
+    """What a command calls once it has finished its runs. The page goes in the first one's folder."""
     from ..report import build_report, write_page
 
-    write_page(build_report([run], rows), run.path / _PAGE)
-    print(f"Report: {run.path / _PAGE}", file=sys.stderr)
+    if not isinstance(runs, Sequence):  # TEMPORARY: until run and score pass lists
+        runs, rows = [runs], [rows]
+    report, page = build_report(runs, rows), page or runs[0].path / _PAGE
+    write_page(report, page)
+    print(f"Report: {page}", file=sys.stderr)
+    return report
 
 
 def _report(arguments: argparse.Namespace) -> None:
-    from ..report import build_report, write_page
+    from ..files import write_own_files
+    from ..report import build_report, diagnosis_in_words, write_page
     from ..run.folder import open_run
 
     folders = list({folder.resolve(): folder for folder in arguments.runs}.values())
@@ -56,40 +64,37 @@ def _report(arguments: argparse.Namespace) -> None:
         page /= _PAGE
     write_page(report, page)
     folder = page.with_name(f"{page.stem}-exhibits")
-    files = _save_exhibits(report, folder, arguments.figures, arguments.tables)
-    runs = [
-        {
-            "name": summary.result.name,
-            "subset": summary.result.subset,
-            "findings": [
-                *summary.cautions,
-                *(f"{found.claim} {found.evidence}" for found in summary.findings),
-            ],
-        }
-        for summary in report.summaries
-    ]
+    files = {
+        folder / name: file for name, file in _exhibit_files(report, arguments.figures, arguments.tables)
+    }
+    write_own_files(files)
     if arguments.json:
+        runs = [_as_json(summary) for summary in report.summaries]
         print(json.dumps({"page": str(page), "files": list(map(str, files)), "runs": runs}, indent=2))
         return
-    for run in runs:
-        print(f"{run['name']} on {run['subset']}", *run["findings"], sep="\n  ", end="\n\n")
+    print(*diagnosis_in_words(report), sep="\n", end="\n\n")
     print(f"Report: {page}" + (f"\n{len(files)} figures and tables: {folder}" if files else ""))
 
 
-def _save_exhibits(report: "Report", folder: Path, figures: list[str], tables: list[str]) -> list[Path]:
+def _as_json(summary: "Summary") -> dict[str, object]:
+    sentences = [f"{found.claim} {found.evidence}" for found in summary.findings] or [summary.verdict]
+    reaches = [f"Its reach on {found.dial} is {found.number}: {found.words}." for found in summary.reaches]
+    return {
+        "name": summary.result.name,
+        "subset": summary.result.subset,
+        "findings": list(filter(None, [*summary.cautions, *sentences, *reaches])),
+        "topics": [found.topic for found in summary.findings],
+    }
+
+
+def _exhibit_files(report: "Report", figures: list[str], tables: list[str]) -> Iterator[tuple[str, bytes]]:
     from ..report.tables import to_latex, to_markdown
 
-    if figures or tables:
-        folder.mkdir(exist_ok=True)
-    files = []
     for exhibit in report.exhibits:
         for suffix in dict.fromkeys(figures):
-            from ..report.figures import save_figure
+            from ..report.figures import figure_file
 
-            files.append(folder / f"{exhibit.name}.{suffix}")
-            save_figure(exhibit, files[-1])
+            yield f"{exhibit.name}.{suffix}", figure_file(exhibit, suffix)
         for name, suffix, write in (("markdown", "md", to_markdown), ("latex", "tex", to_latex)):
             if name in tables:
-                files.append(folder / f"{exhibit.name}.{suffix}")
-                files[-1].write_text(write(exhibit), encoding="utf-8", errors="replace")
-    return files
+                yield f"{exhibit.name}.{suffix}", write(exhibit).encode(errors="replace")

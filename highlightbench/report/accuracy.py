@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..scoring import FORMAT_ERRORS
 from ..subtasks import FAMILIES, SUBTASKS
-from ..table import MARKUPS
+from ..table.markups import GRADES, MARKUPS
 from .exhibit import Column, Estimate, Exhibit, Line, heading
 from .results import Result, is_correct, share
 
@@ -17,6 +17,7 @@ REASON_LABELS = {
 }
 HEADERS = ("Model", "Subset")
 MAX_FACET_VALUES = 100
+ALL_MARKUPS = (*MARKUPS, *GRADES)
 _PAIRED_FAMILIES = {
     "aggregation_comparison": "aggregation and comparison",
     "consistency_missingness": "consistency and missingness",
@@ -26,6 +27,11 @@ _PAIRED_FAMILIES = {
 def family_label(family: str) -> str:
     name = heading(_PAIRED_FAMILIES.get(family, family))
     return f"T{FAMILIES.index(family) + 1} {name}" if family in FAMILIES else name
+
+
+def asks(subtask: str) -> str:
+    """What a subtask asks for. A user's own has no such words."""
+    return SUBTASKS[subtask].asks if subtask in SUBTASKS else ""
 
 
 def names_in(results: Sequence[Result], facet: str, order: Iterable[str] = ()) -> list[str]:
@@ -53,15 +59,15 @@ def by_family(results: Sequence[Result]) -> Exhibit:
 
 
 def by_subtask(results: Sequence[Result]) -> Exhibit:
-    subtasks = names_in(results, "subtask", SUBTASKS)
     codes = {name: f"T{FAMILIES.index(subtask.family) + 1}" for name, subtask in SUBTASKS.items()}
+    subtasks = names_in(results, "subtask", sorted(codes, key=codes.__getitem__))
     return Exhibit(
         "subtasks",
         "heatmap",
         "Accuracy by subtask",
         "Exact match (%). Guessing gets about half of the yes-or-no questions right.",
         HEADERS,
-        [Column(heading(name), codes.get(name, "")) for name in subtasks],
+        [Column(heading(name), codes.get(name, ""), asks(name)) for name in subtasks],
         [Line(r.labels, [r.accuracy(subtask=name) for name in subtasks]) for r in results],
     )
 
@@ -71,7 +77,7 @@ def markup_dependent(result: Result) -> Estimate | None:
 
 
 def by_markup(results: Sequence[Result]) -> Exhibit:
-    markups = [name for name in names_in(results, "markup", (*MARKUPS, "several")) if name != "none"]
+    markups = [name for name in names_in(results, "markup", (*ALL_MARKUPS, "several")) if name != "none"]
     return Exhibit(
         "markups",
         "table",

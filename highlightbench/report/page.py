@@ -8,24 +8,16 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from ..errors import InputError
+from ..files import replace_files
 from .contents import Report
-from .exhibit import HEAT, Link, whole
-from .failures import browser_data
+from .exhibit import HEAT, Estimate, Exhibit, Link, points, whole
+from .failures import Browser
+from .names import SHOWN_SETTINGS, setting_in_words
 
 _SIGNATURE = b'<meta name="generator" content="highlightbench'
-# Others, such as a server's address, stay out of a page that is passed around.
-_SHOWN_SETTINGS = (
-    "decoding",
-    "temperature",
-    "top_p",
-    "seed",
-    "max_new_tokens",
-    "dtype",
-    "max_pixels",
-    "image_options",
-)
 
 
 def write_page(report: Report, path: Path) -> None:
@@ -43,24 +35,35 @@ def write_page(report: Report, path: Path) -> None:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"href": _href, "whole": whole, "percent": lambda share: f"{100 * share:.1f}"}
+    environment.filters |= {"href": _href, "whole": whole, "percent": points, "chart": _chart}
     script, style = (
         (files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.js", "page.css")
     )
-    data, images = browser_data(report.results)
+    browser = Browser(report)
     page = environment.get_template("page.html").render(
         report=report,
-        data=data,
-        images=images,
+        browser=browser,
         heat=HEAT,
-        shown_settings=_SHOWN_SETTINGS,
+        shown_settings=SHOWN_SETTINGS,
+        setting_in_words=setting_in_words,
         version=version("highlightbench"),
         style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(page.encode(errors="replace"))
+    replace_files({path.resolve(): page.encode(errors="replace")})
+
+
+def _chart(exhibit: Exhibit) -> Markup:
+    from .figures import inline_svg  # Importing matplotlib takes longer than writing a page of tables.
+
+    def start_tag(estimate: Estimate) -> str:
+        href = Markup(' href="{}"').format(_href(estimate.link)) if estimate.link else ""
+        # The table of numbers under a chart has the same links, for the keyboard.
+        return Markup('<a{} tabindex="-1"><title>{}</title>').format(href, exhibit.hint(estimate))
+
+    return Markup(inline_svg(exhibit, start_tag))
 
 
 def _href(link: Link) -> str:

@@ -1,36 +1,37 @@
 """Runs with a verdict for each question. Every verdict and interval is the scorer's."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import PureWindowsPath
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from ..dials import DIALS
 from ..errors import InputError
 from ..run.backend import Answer
 from ..run.folder import Run
 from ..run.imported import MISSING
 from ..run.questions import Row
-from ..scoring import (
-    FORMAT_ERRORS,
-    VARIANTS,
-    Probe,
-    Verdict,
-    clustered_interval,
-    judge,
-    paired_difference,
-    probe,
+from ..scoring import FORMAT_ERRORS, RUNGS, VARIANTS, Probe, Reply, Verdict, judge, probe
+from ..scoring.intervals import (
+    Cluster,
+    clusters_of,
+    contrast_interval,
+    difference_interval,
+    mean,
+    rate_interval,
 )
 from ..scoring.probes import PROBED_SUBTASK
-from .exhibit import Estimate
+from ..scoring.reach import dial_and_level
+from .exhibit import Estimate, Link
+from .names import data_name, last_part, run_names
 
 FACETS = ("family", "subtask", "markup", "variant")
 
 
 class Case(NamedTuple):
-    """One question and its reply. A facet that the data lacks is the empty string."""
+    """One row and its reply in the run numbered `run`. A facet that the data lacks is the empty string."""
 
+    run: int
     row: Row
     answer: Answer
     verdict: Verdict
@@ -52,6 +53,10 @@ def is_usable(case: Case) -> bool:
     return case.verdict.reason not in FORMAT_ERRORS
 
 
+def failed(cases: Iterable[Case]) -> list[Case]:
+    return [case for case in cases if not case.verdict.correct]
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """A judged run. `number` is its place in the report, and `name` tells it from others on the same data."""
@@ -59,15 +64,21 @@ class Result:
     number: int
     name: str
     run: Run
-    cases: list[Case]
+    all_cases: list[Case]
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        """What the run is scored by. The lower rungs of a diagnostic run only explain its `image` rung."""
+        top = [case for case in self.all_cases if case.variant == RUNGS[0]] if self.is_diagnostic else []
+        return top or self.all_cases
 
     @property
     def model(self) -> str:
-        return "the pipeline" if self.is_pipeline else _last_part(self.run.info["model"])
+        return "the pipeline" if self.is_pipeline else last_part(self.run.info["model"])
 
     @property
     def data(self) -> str:
-        return _data_name(self.run)
+        return data_name(self.run)
 
     @property
     def fingerprint(self) -> str:
@@ -81,19 +92,20 @@ class Result:
     def is_pipeline(self) -> bool:
         return self.run.info["backend"] == "pipeline"
 
-    @property
-    def is_limited(self) -> bool:
-        return self.run.is_limited
-
     @cached_property
     def missing(self) -> int:
-        return sum(case.answer.finish_reason == MISSING for case in self.cases)
+        return sum(case.answer.finish_reason == MISSING for case in self.all_cases)
 
     @cached_property
     def subset(self) -> str:
         """The data, and whatever makes this run less than all of it."""
-        parts = [self.data, f"first {len(self.cases):,}" if self.is_limited else ""]
-        return ", ".join(filter(None, [*parts, f"{self.missing:,} unanswered" if self.missing else ""]))
+        parts = [
+            self.data,
+            self.run.selection if self.run.is_limited else "",
+            f"{RUNGS[0]} rung" if len(self.cases) < len(self.all_cases) else "",
+            f"{self.missing:,} unanswered" if self.missing else "",
+        ]
+        return ", ".join(filter(None, parts))
 
     @property
     def labels(self) -> tuple[str, str]:
@@ -101,11 +113,19 @@ class Result:
 
     @cached_property
     def is_counterfactual(self) -> bool:
-        return all(case.variant in VARIANTS and case.subtask for case in self.cases)
+        return all(case.variant in VARIANTS and case.subtask for case in self.all_cases)
+
+    @cached_property
+    def is_diagnostic(self) -> bool:
+        return all(case.variant in RUNGS and case.row.get("plan") for case in self.all_cases)
+
+    @cached_property
+    def is_ladder(self) -> bool:
+        return all((rung := dial_and_level(case.variant)) and rung[0] in DIALS for case in self.all_cases)
 
     @cached_property
     def failures(self) -> list[Case]:
-        return [case for case in self.cases if not case.verdict.correct]
+        return failed(self.cases)
 
     def link(self, **filters: str) -> dict[str, str]:
         return {"run": str(self.number), **filters}
@@ -120,74 +140,59 @@ class Result:
         return share(self.where(**facets), is_correct, self.link(**facets))
 
 
-def share(cases: Sequence[Case], test: Test, link: dict[str, str] | None = None) -> Estimate | None:
+def share(cases: Sequence[Case], test: Test, link: Link | None = None) -> Estimate | None:
     if not cases:
         return None
-    hits = [test(case) for case in cases]
-    interval = clustered_interval(hits, [case.row["table_id"] for case in cases])
-    return Estimate(sum(hits) / len(hits), interval, len(hits), link or {})
+    clusters = _clusters(cases, map(test, cases))
+    return Estimate(mean(clusters), len(cases), partial(rate_interval, clusters), link or {})
 
 
 def difference(pairs: Sequence[tuple[Case, Case]]) -> Estimate | None:
     """The accuracy of each pair's first case less that of its second."""
     if not pairs:
         return None
-    first, second = ([case.verdict.correct for case in side] for side in zip(*pairs, strict=True))
-    value, low, high = paired_difference(first, second, [case.row["table_id"] for case, _ in pairs])
-    return Estimate(value, (low, high), len(pairs))
+    clusters = _clusters([a for a, _ in pairs], (a.verdict.correct - b.verdict.correct for a, b in pairs))
+    return Estimate(mean(clusters), len(pairs), partial(difference_interval, clusters))
 
 
-def judge_runs(runs: Sequence[Run], rows: Sequence[Row] | None = None) -> list[Result]:
-    """`rows` saves loading them again, where the caller has those of the only run."""
-    loaded = {runs[0].info["data"]["fingerprint"]: rows} if rows else {}
-    # Runs on the same data answer prefixes of it, so the longest one's rows serve them all.
-    for run in sorted(runs, key=lambda run: -len(run.answers)):
-        if run.info["data"]["fingerprint"] not in loaded:
-            loaded[run.info["data"]["fingerprint"]] = run.load_rows()
+def shortfall(cases: Sequence[Case], others: Sequence[Case]) -> Estimate | None:
+    """How much lower accuracy is on `cases` than on other questions."""
+    if not (cases and others):
+        return None
+    lower, higher = (_clusters(side, map(is_correct, side)) for side in (cases, others))
+    return Estimate(mean(higher) - mean(lower), len(cases), partial(contrast_interval, higher, lower))
+
+
+def paired(first: Result, second: Result) -> list[tuple[Case, Case]]:
+    """The questions that both answered."""
+    by_id = {case.row["id"]: case for case in second.cases}
+    return [(case, by_id[case.row["id"]]) for case in first.cases if case.row["id"] in by_id]
+
+
+def judge_runs(runs: Sequence[Run], rows: Sequence[Sequence[Row]] | None = None) -> list[Result]:
+    """`rows`, a list for each run, saves loading them again."""
+    rows = rows or [run.load_rows() for run in runs]
     return [
-        Result(number, name, run, _cases(run, loaded[run.info["data"]["fingerprint"]]))
-        for number, (run, name) in enumerate(zip(runs, _names(runs), strict=True))
+        Result(number, name, run, _cases(number, run, its_rows))
+        for number, (run, its_rows, name) in enumerate(zip(runs, rows, run_names(runs), strict=True))
     ]
 
 
-def _cases(run: Run, rows: Sequence[Row]) -> list[Case]:
+def judge_case(run: int, row: Row, answer: Answer) -> Case:
+    verdict = judge(Reply(answer.prediction, answer.finish_reason), row["answer"])
+    family, subtask, markup, variant = ("" if row.get(f) is None else str(row[f]) for f in FACETS)
+    probed = None
+    if variant in VARIANTS and subtask == PROBED_SUBTASK:
+        probed = probe(verdict, row["answer"], [] if variant == "n" else row.get("marked_values") or [])
+    return Case(run, row, answer, verdict, probed, family, subtask, markup, variant)
+
+
+def _clusters(cases: Sequence[Case], outcomes: Iterable[int]) -> list[Cluster]:
+    return clusters_of(outcomes, [case.row["table_id"] for case in cases])
+
+
+def _cases(number: int, run: Run, rows: Sequence[Row]) -> list[Case]:
     answers = {answer.id: answer for answer in run.answers}
-    cases = []
-    for row in rows[: len(answers)]:
-        if row["id"] not in answers:
-            raise InputError(f"{run.path} is damaged: it has no answer to {row['id']}")
-        answer = answers[row["id"]]
-        verdict = judge(answer.prediction, row["answer"])
-        family, subtask, markup, variant = ("" if row.get(f) is None else str(row[f]) for f in FACETS)
-        probed = None
-        if variant in VARIANTS and subtask == PROBED_SUBTASK:
-            probed = probe(verdict, row["answer"], [] if variant == "n" else row.get("marked_values") or [])
-        cases.append(Case(row, answer, verdict, probed, family, subtask, markup, variant))
-    return cases
-
-
-def _last_part(name: str) -> str:
-    """A page is passed around, so it names no folder of its maker's. This splits at either kind of slash."""
-    return PureWindowsPath(name).name or name
-
-
-def _data_name(run: Run) -> str:
-    data = run.info["data"]
-    return _last_part(data["config"]) + ("" if data["split"] == "test" else f" {data['split']}")
-
-
-def _names(runs: Sequence[Run]) -> list[str]:
-    names = [
-        _last_part(run.info["model"])
-        + ("" if run.info["condition"] == "image" else f" ({run.info['condition']})")
-        for run in runs
-    ]
-    folders = [run.path.resolve().name for run in runs]
-    for suffixes in (folders, range(1, len(runs) + 1)):
-        keys = [(name, _data_name(run)) for name, run in zip(names, runs, strict=True)]
-        counts = Counter(keys)
-        names = [
-            f"{name} [{suffix}]" if counts[key] > 1 else name
-            for name, key, suffix in zip(names, keys, suffixes, strict=True)
-        ]
-    return names
+    if absent := [row["id"] for row in rows if row["id"] not in answers]:
+        raise InputError(f"{run.path} is damaged: it has no answer to {absent[0]}")
+    return [judge_case(number, row, answers[row["id"]]) for row in rows]

@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise, product
 from math import fsum, prod
 from typing import Any, NamedTuple
@@ -43,6 +43,7 @@ class Question(NamedTuple):
     """
 
     table: str
+    plan: str
     markups: frozenset[str]
     outcomes: str
     weight: float = 1
@@ -90,7 +91,7 @@ def join_rungs(replies: Mapping[Reply, int]) -> list[Question]:
         counts = [found[table, plan, markup][rung] for rung in rungs]
         for outcomes in product(*map(sorted, counts)):
             weight = prod(count[one] / count.total() for count, one in zip(counts, outcomes, strict=True))
-            questions.append(Question(table, markups_of(markup, plan), "".join(outcomes), weight))
+            questions.append(Question(table, plan, markups_of(markup, plan), "".join(outcomes), weight))
     return questions
 
 
@@ -146,14 +147,14 @@ def diagnosis_scores(replies: Mapping[Reply, int]) -> dict[str, float]:
     return scores
 
 
-def _shares(weights: Mapping[str, float]) -> dict[str, list[float]]:
+def _shares(weights: Mapping[str, float]) -> dict[str, Sequence[float]]:
     """What a question adds to each cause, for each pattern of outcomes.
 
     An unusable reply below `image` hides a step. Such questions are split like the wholly usable ones that
     agree with them at the other rungs. Those carry the weight of the questions that they stand in for, so
     that the intervals count what was not seen.
     """
-    own = {outcomes: _own_share(outcomes) for outcomes in weights}
+    own = {outcomes: own_share(outcomes) for outcomes in weights}
     shares = dict(own)
     for gapped in sorted(
         outcomes for outcomes in weights if UNUSABLE in outcomes and outcomes[0] != UNUSABLE
@@ -178,7 +179,8 @@ def _agree(gapped: Iterable[str], other: Iterable[str]) -> bool:
     return all(one in (UNUSABLE, two) for one, two in zip(gapped, other, strict=True))
 
 
-def _own_share(outcomes: str) -> list[float]:
+@cache
+def own_share(outcomes: str) -> Sequence[float]:
     """The gain of each step between usable replies, a wrong last rung, and the rest as format."""
     share = [0.0] * len(CAUSES)
     if outcomes[0] != UNUSABLE:

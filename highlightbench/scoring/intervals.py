@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from math import fsum, inf, sqrt
+from math import fsum, hypot, inf, sqrt
 from statistics import NormalDist
 
 _T_FOR_FEW = {1: 12.706205, 2: 4.302653, 3: 3.182446, 4: 2.776445}
@@ -57,6 +57,15 @@ def rate_interval(clusters: Sequence[Cluster], confidence: float = 0.95) -> tupl
     centre = (rate + pull / 2) / (1 + pull)
     margin = sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     return (centre - margin if rate > 0 else 0.0), (centre + margin if rate < 1 else 1.0)
+
+
+def contrast_interval(
+    first: Sequence[Cluster], second: Sequence[Cluster], confidence: float = 0.95
+) -> tuple[float, float]:
+    """Newcombe's interval for one rate less another, on different questions."""
+    a, (a_low, a_high) = mean(first), rate_interval(first, confidence)
+    b, (b_low, b_high) = mean(second), rate_interval(second, confidence)
+    return a - b - hypot(a - a_low, b_high - b), a - b + hypot(a_high - a, b - b_low)
 
 
 def clusters_of(outcomes: Iterable[int], tables: Iterable[Hashable]) -> list[Cluster]:

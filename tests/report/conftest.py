@@ -1,10 +1,10 @@
 import json
-from dataclasses import replace
 from functools import cache
 
 import pytest
 from PIL import Image
 
+from benchmarks.planted import Solver
 from highlightbench.run.backend import Answer
 from highlightbench.run.questions import load_questions
 from highlightbench.run.runner import write_run
@@ -12,15 +12,25 @@ from highlightbench.run.runner import write_run
 
 @pytest.fixture(scope="session")
 def solve(tmp_path_factory):
-    """Makes a run from a scripted solver, which takes a row and gives a reply or a whole answer."""
+    """Makes a run from a scripted solver, which takes a row and gives a reply or a whole answer.
+
+    `only` filters the rows, and `settings` are added to those of the run in memory.
+    """
     whole = cache(load_questions)
 
-    def solve(solver, config="synthetic", limit=None, model="scripted", condition="image"):
-        questions = whole(str(config), "validation" if config == "synthetic" else "test")
-        questions = replace(questions, limit=limit, rows=questions.rows[:limit])
-        replies = ((row["id"], solver(row)) for row in questions.rows)
-        answers = [reply if isinstance(reply, Answer) else Answer(id, reply) for id, reply in replies]
-        return write_run(model, questions, answers, tmp_path_factory.mktemp("run"), condition)
+    def solve(
+        solver, config="synthetic", limit=None, model="scripted", condition="image", only=None, **settings
+    ):
+        questions = whole(str(config), "validation" if config == "synthetic" else "test").select(limit, only)
+        rows = questions.rows
+        replies = solver.replies(rows, 0) if isinstance(solver, Solver) else map(solver, rows)
+        answers = [
+            reply if isinstance(reply, Answer) else Answer(row["id"], reply)
+            for row, reply in zip(rows, replies, strict=True)
+        ]
+        run = write_run(model, questions, answers, tmp_path_factory.mktemp("run"), condition)
+        run.info["settings"] |= settings
+        return run
 
     return solve
 

@@ -17,7 +17,8 @@ def report(*arguments):
 
 
 @pytest.mark.parametrize(
-    ("config", "limit"), [("synthetic", 1), ("counterfactual", 1), ("counterfactual", 12)]
+    ("config", "limit"),
+    [("synthetic", 1), ("counterfactual", 1), ("counterfactual", 12), ("diagnostic", 4), ("ladder", 1)],
 )
 @pytest.mark.parametrize("right", [True, False])
 def test_the_shortest_runs_have_a_page(solve, capsys, config, limit, right):
@@ -26,7 +27,7 @@ def test_the_shortest_runs_have_a_page(solve, capsys, config, limit, right):
     printed = json.loads(capsys.readouterr().out)
     assert printed["page"] == str(run.path / "report.html")
     assert printed["runs"][0]["findings"][0].startswith("Partial")
-    assert f"only the first {limit} questions" in (run.path / "report.html").read_text("utf-8")
+    assert f"only {run.selection}" in (run.path / "report.html").read_text("utf-8")
 
 
 def test_a_pipeline_run_writes_its_own_page(tmp_path):
@@ -34,12 +35,12 @@ def test_a_pipeline_run_writes_its_own_page(tmp_path):
     assert "Where the pipeline fails" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_the_pipelines_attribution_is_shown(solve, fails_if, capsys):
+def test_an_old_pipeline_run_shows_its_stages(solve, fails_if):
     run = solve(fails_if(lambda row: True), limit=4)
     stages = {"attribution/perception": 0.25, "attribution/routing": 0.75, "attribution/execution": 0}
     (run.path / "scores.json").write_text(json.dumps(run.scores | stages))
-    assert report(run.path) == 0
-    assert "1 in perception, 3 in routing and 0 in execution" in capsys.readouterr().out
+    assert report(run.path, "--tables", "markdown") == 0
+    assert "| 25.0 | 75.0 | 0.0 |" in (run.path / "report-exhibits" / "pipeline-stages.md").read_text("utf-8")
 
 
 def test_an_incomplete_run_is_refused(solve, capsys):
@@ -64,6 +65,24 @@ def test_only_a_report_is_overwritten(solve, own_set, tmp_path):
     mine.write_text("my notes")
     assert (report(run.path, "--out", mine), mine.read_text()) == (2, "my notes")
     assert [report(run.path, "--out", tmp_path) for _ in range(2)] == [0, 0]
+
+
+def test_saved_tables_replace_only_their_own_kind(solve, own_set, capsys):
+    run = solve(lambda row: "", own_set)
+    assert [report(run.path, "--tables", "latex") for _ in range(2)] == [0, 0]
+    mine = run.path / "report-exhibits" / "families.tex"
+    mine.write_text("my edits")
+    assert (report(run.path, "--tables", "latex"), mine.read_text()) == (2, "my edits")
+    assert "families.tex" in capsys.readouterr().err
+
+
+def test_a_run_whose_data_is_gone_lacks_only_its_images(solve, own_set, tmp_path, capsys):
+    run = solve(lambda row: "", shutil.copytree(own_set, tmp_path / "set"))
+    shutil.rmtree(tmp_path / "set")
+    assert report(run.path) == 0
+    assert "3 questions lack their image" in capsys.readouterr().out
+    page = (run.path / "report.html").read_text("utf-8")
+    assert "How many" in page and "data:image" not in page
 
 
 def test_each_image_is_embedded_once_and_no_folder_is_named(solve, own_set, tmp_path):
@@ -95,7 +114,7 @@ def pdf_text(file):
 
 def test_every_exhibit_is_saved_in_every_format(exhibits):
     stems = [{file.stem for file in exhibits.glob(f"*.{suffix}")} for suffix in ("pdf", "md", "tex")]
-    assert stems[0] == stems[1] == stems[2] and len(stems[0]) == 10
+    assert stems[0] == stems[1] == stems[2] and len(stems[0]) == 13
 
 
 def test_a_pdf_keeps_text_as_text(exhibits):
