@@ -171,7 +171,7 @@ def paired(first: Result, second: Result) -> list[tuple[Case, Case]]:
 
 def judge_runs(runs: Sequence[Run], rows: Sequence[Sequence[Row]] | None = None) -> list[Result]:
     """`rows`, a list for each run, saves loading them again."""
-    rows = rows or [run.load_rows() for run in runs]
+    rows = rows or _load_rows(runs)
     return [
         Result(number, name, run, _cases(number, run, its_rows))
         for number, (run, its_rows, name) in enumerate(zip(runs, rows, run_names(runs), strict=True))
@@ -185,6 +185,16 @@ def judge_case(run: int, row: Row, answer: Answer) -> Case:
     if variant in VARIANTS and subtask == PROBED_SUBTASK:
         probed = probe(verdict, row["answer"], [] if variant == "n" else row.get("marked_values") or [])
     return Case(run, row, answer, verdict, probed, family, subtask, markup, variant)
+
+
+def _load_rows(runs: Sequence[Run]) -> list[list[Row]]:
+    """Runs that answered the same rows share one copy."""
+    keys = [(run.info["data"]["fingerprint"], *(answer.id for answer in run.answers)) for run in runs]
+    loaded: dict[tuple[str, ...], list[Row]] = {}
+    for key, run in zip(keys, runs, strict=True):
+        if key not in loaded or not all(row["image"] for row in loaded[key]):
+            loaded[key] = run.load_rows()
+    return [loaded[key] for key in keys]
 
 
 def _clusters(cases: Sequence[Case], outcomes: Iterable[int]) -> list[Cluster]:
