@@ -18,7 +18,7 @@ from ..scoring.thinking import has_thinking
 from .backend import Answer, Backend, Decoding, Group, UnansweredError
 from .client import Client, Completion, RequestError, base_url
 from .conditions import fill_template
-from .request_options import RequestOptions
+from .request_options import ANTHROPIC, RequestOptions
 from .schema import answer_schema
 
 _FAILURES_IN_A_ROW = 8
@@ -72,6 +72,8 @@ class EndpointBackend(Backend):
         id, prompt = next(iter(group.prompts.items()))
         question = _Question(id, replace(group, prompts={id: fill_template(self.settings, prompt)}))
         self.set_decoding(replace(self.decoding, decode="free"))
+        if urlsplit(self._url).hostname == ANTHROPIC:  # So its docs say, and a trial could pass by luck.
+            return "the server ignores a schema"
         try:
             answer = self._ask(question, self._retries, schema=False)
         except RequestError:  # The run itself tells a bad image from a bad server.
@@ -85,7 +87,7 @@ class EndpointBackend(Backend):
                 held = None
             reason = "the server refuses or ignores a schema"
             if held and _keeps_to_schema(held):
-                answer, reason = held, "the server has it and the model does not think"
+                answer, reason = held, "the server takes one and the model does not think"
                 self.set_decoding(replace(self.decoding, decode="schema"))
         self._tried[id, question.group.prompts[id]] = answer
         return reason
@@ -178,7 +180,10 @@ class EndpointBackend(Backend):
                 {"type": "text", "text": prompt},
             ]
         system = [{"role": "system", "content": self.settings["system"]}] if "system" in self.settings else []
-        request = {"model": self.model, "messages": [*system, {"role": "user", "content": content}]}
+        request: dict[str, Any] = {
+            "model": self.model,
+            "messages": [*system, {"role": "user", "content": content}],
+        }
         if schema:
             shape = {"name": "answer", "strict": True, "schema": answer_schema(prompt)}
             request["response_format"] = {"type": "json_schema", "json_schema": shape}

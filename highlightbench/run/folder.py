@@ -64,25 +64,24 @@ class Run:
 
         A folder that keeps no rows, as 0.1 wrote them, raises unless its data is as it was.
         """
-        data, ids = self.info["data"], [answer.id for answer in self.answers]
+        data = self.info["data"]
         if (self.path / _ROWS).exists():
-            kept, image_hashes = unpack_rows(self.path / _ROWS)
-            if [row["id"] for row in kept] != ids:
-                raise InputError(f"{self.path} is damaged: its predictions are not those of its rows")
+            rows, image_hashes = unpack_rows(self.path / _ROWS)
             if images:
                 with suppress(InputError, OSError):
-                    return with_images(kept, image_hashes, load_questions(data["config"], data["split"]).rows)
-            return kept
-        try:
-            questions = load_questions(data["config"], data["split"])
-        except InputError as error:
-            raise InputError(f"{self.path} keeps no rows, so it needs its data: {error}") from error
-        if questions.fingerprint != data["fingerprint"]:
-            raise InputError(f"the data of {self.path} ({data['config']}) has changed since it was run")
-        by_id = {row["id"]: row for row in questions.rows}
-        if unknown := [id for id in ids if id not in by_id]:
-            raise InputError(f"{self.path} is damaged: its data has no row {unknown[0]!r}")
-        return [by_id[id] for id in ids]
+                    rows = with_images(rows, image_hashes, load_questions(data["config"], data["split"]).rows)
+        else:
+            try:
+                questions = load_questions(data["config"], data["split"])
+            except InputError as error:
+                raise InputError(f"{self.path} keeps no rows, so it needs its data: {error}") from error
+            if questions.fingerprint != data["fingerprint"]:
+                raise InputError(f"the data of {self.path} ({data['config']}) has changed since it was run")
+            rows = questions.rows
+        by_id = {row["id"]: row for row in rows}
+        if unknown := [answer.id for answer in self.answers if answer.id not in by_id]:
+            raise InputError(f"{self.path} is damaged: it has an answer to {unknown[0]!r}, but no such row")
+        return [by_id[answer.id] for answer in self.answers]
 
 
 def open_run(path: str | os.PathLike[str]) -> Run:
@@ -246,17 +245,21 @@ def _lines(answers: Iterable[Answer]) -> bytes:
 
 
 def _read_answers(file: Path) -> dict[str, Answer]:
+    """A line that a kill or a full disk cut short is passed over, so its row counts as unanswered."""
+    content = file.read_bytes() if file.exists() else b""
+    # A kill can also come between a line and its newline, and resuming cuts that line off too.
+    lines = (content[: content.rfind(b"\n") + 1] if file.name == _PARTIAL else content).splitlines()
     answers = {}
-    # A kill can come between a line and its newline, and that line is dropped with the torn ones.
-    for line in file.read_bytes().split(b"\n")[:-1] if file.exists() else ():
+    for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line)
             id, prediction, finish_reason = map(record.pop, _LINE_KEYS)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            continue  # Its row counts as unanswered.
-        if isinstance(id, str):
-            record |= {key: record.pop(f"details.{key}") for key in _LINE_KEYS if f"details.{key}" in record}
-            answers[id] = Answer(id, prediction, finish_reason, record)
+            if file.name == _FINAL and line.strip() and number < len(lines):  # Edited, and worth mending.
+                raise OtherRunError(f"line {number} of {file} is not an answer as a run writes it") from None
+            continue
+        record |= {key: record.pop(f"details.{key}") for key in _LINE_KEYS if f"details.{key}" in record}
+        answers[str(id)] = Answer(str(id), prediction, finish_reason, record)
     return answers
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import xxhash
 
 from ..errors import InputError
-from ..loading import CONFIGS, load_dataset
+from ..loading import CONFIGS, load_dataset, refuse_train
 from .selection import Filters, filter_rows, limit_rows, tidy_filters
 
 Row = dict[str, Any]
@@ -75,6 +75,7 @@ def image_hash(file: bytes) -> str:
 
 
 def _benchmark_rows(config: str, split: str) -> Iterator[Row]:
+    refuse_train(split)
     splits = load_dataset(config)
     if split not in splits:
         raise InputError(f"{config} has no {split} split, only {' and '.join(splits)}")

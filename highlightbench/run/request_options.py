@@ -44,12 +44,11 @@ class RequestOptions:
     def after_refusal(self, sent: Mapping[str, Any], message: str, param: object) -> dict[str, Any] | None:
         """What to send in place of options that got this error, or None if they are not its cause."""
         # Some servers quote the whole request after naming the fault.
-        places = {name: found.start() for name in sent if (found := re.search(rf"\b{name}\b", message, re.I))}
+        places = {name: found.start() for name in sent if (found := _mention(name).search(message))}
         blamed = param if isinstance(param, str) and param in sent else None
         blamed = blamed or min(places, key=places.__getitem__, default=None)
         cap = next((name for name in _CAPS if name in sent), None)
-        if is_about_one_question(message):
-            blamed = cap
+        blamed = blamed or (cap if is_about_one_question(message) else None)
         if blamed is None or blamed in self._fixed:
             return None
         rest = {name: value for name, value in sent.items() if name != blamed}
@@ -69,6 +68,12 @@ class RequestOptions:
 def is_about_one_question(message: str) -> bool:
     """A context that one large image fills is no reason to lower the cap for the others."""
     return bool(_CONTEXT_IS_FULL.search(message))
+
+
+def _mention(name: str) -> re.Pattern[str]:
+    # A server may call the cap by its own name, such as Gemini's maxOutputTokens.
+    pattern = "max_?(?:completion|output|new)?_?tokens" if name in _CAPS else re.escape(name)
+    return re.compile(rf"\b{pattern}\b", re.IGNORECASE)
 
 
 def _thinking(host: str | None, on: bool) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -198,7 +199,7 @@ def test_predictions_cut_anywhere_resume_to_the_same_run(tmp_path_factory, share
     (folder / "out" / "predictions.jsonl").write_bytes(kept)
     again = Scripted()
     run(again, questions, folder / "out")
-    assert contents(folder / "out") == whole and len(again.asked) == 10 - kept.count(b"\n")
+    assert contents(folder / "out") == whole and len(again.asked) == 10 - len(re.findall(rb"\}$", kept, re.M))
 
 
 def test_a_stray_file_of_predictions_is_neither_read_nor_touched(own_set, out):
@@ -291,3 +292,14 @@ def test_identical_prompts_on_one_image_are_asked_once(own_set, out):
     assert [answer.details.get("copy_of") for answer in answers] == [None, None, "0", "1", None, "0"]
     imported = [Answer(str(n), f"reply {n}") for n in range(6)]
     assert write_run("model", load_questions(str(own_set)), imported, out / "imported").answers == imported
+
+
+def test_predictions_that_an_editor_saved_again_are_read_or_left_alone(own_set, out):
+    answers = run(Scripted(), load_questions(str(own_set)), out).answers
+    file = out / "predictions.jsonl"
+    file.write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(file.read_bytes().splitlines()[::-1]))
+    stored = open_run(out)
+    assert stored.answers == answers[::-1] and stored.load_rows()[0]["question"] == "Say 9"
+    file.write_bytes(b"id,prediction\n0,1\n")
+    with pytest.raises(InputError, match=r"line 1 of .* untouched"):
+        run(Scripted(), load_questions(str(own_set)), out)
