@@ -17,7 +17,8 @@ class Alternatives(list[Any]):
 
 
 def fold_keys(answer: dict[str, Any]) -> dict[str, Any]:
-    return {key.casefold(): value for key, value in answer.items()}
+    keys = "".join(answer)
+    return answer if keys == keys.casefold() else {key.casefold(): value for key, value in answer.items()}
 
 
 def same(predicted: Any, gold: Any, key: str) -> bool:
@@ -43,9 +44,10 @@ def same(predicted: Any, gold: Any, key: str) -> bool:
         return False
     if key not in UNORDERED_KEYS:
         return all(same(item, wanted, "") for item, wanted in zip(predicted, gold, strict=True))
-    if any(isinstance(item, _CONTAINERS) for item in predicted + gold):
+    if not {list, dict}.isdisjoint(map(type, predicted + gold)):
         return _can_be_paired(predicted, gold)
-    return Counter(map(normalise, predicted)).items() == Counter(map(normalise, gold)).items()
+    said, wanted = list(map(normalise, predicted)), list(map(normalise, gold))
+    return set(said) == set(wanted) and Counter(said) == Counter(wanted)
 
 
 def _unwrap(value: Any) -> Any:

@@ -11,6 +11,7 @@ Key = Decimal | str | None
 MAX_LABEL_LENGTH = 2000
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+")
+_PLAIN_LABEL = re.compile(r"[a-zA-Z][-a-zA-Z0-9 ./+()]*+")
 _NUMBER = re.compile(
     r"([-+]?+(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]*+)?+|\.[0-9]++)(?:e[-+]?[0-9]{1,9})?+)"
     r"%?(?:(?:±|\+/-)[0-9.,]++(?:e[-+]?[0-9]++)?%?)?"
@@ -54,6 +55,9 @@ def normalise(value: object) -> Key:
     text = str(value)
     if _PLAIN_NUMBER.fullmatch(text):
         return Decimal(text)
+    if _PLAIN_LABEL.fullmatch(text):
+        text = text.lower().replace(" ", "")
+        return _WORDS.get(text, text)
     written, text = text, _clean(text)
     if number := _NUMBER.fullmatch(text):
         if not written.isascii():  # NFKC would make 102 of 10², so a raised digit is marked first.

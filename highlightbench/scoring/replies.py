@@ -33,17 +33,20 @@ _FAILURE_MARKS = (
 _TEXT_PARTS = ("text", "output_text")
 _THOUGHT_PARTS = ("thinking", "reasoning", "redacted_thinking", "reasoning_text")
 _TOKEN_IDS = re.compile(r"(?:token|input|output|completion|generated)_?ids|sequences|tokens")
-_DUMPED_WRAPPER = re.compile(r"""["'](?:choices|generated_text|candidates|custom_id|status_code|role)["']""")
+_DUMPED_WRAPPER = (
+    r"""[{\[](?:[^"']*+["'])+?(?:choices|generated_text|candidates|custom_id|status_code|role)["']"""
+)
 _PRINTED_OBJECT = re.compile(
     r"\[?(?:ChatCompletion\w*|ModelResponse|RequestOutput|Message|Response|GenerateContentResponse)"
     r"\((?:id|request_id|content|candidates)=|\[?tensor\(\["
 )
-_MAY_HIDE_A_REPLY = re.compile(
+# A quick test that lets nearly all plain text skip the rest of this module.
+MAY_HIDE_A_REPLY = re.compile(
     "|".join(
         [
             *map(re.escape, _FAILURE_MARKS),
             _PRINTED_OBJECT.pattern,
-            rf"[{{\[](?s:.*?){_DUMPED_WRAPPER.pattern}",
+            _DUMPED_WRAPPER,
         ]
     )
 )
@@ -72,7 +75,7 @@ def read_reply(saved: object, keys: Set[str] = frozenset()) -> Reply:
     if isinstance(saved, Reply):
         return saved
     if isinstance(saved, str):
-        return _from_text(saved) if may_hide_a_reply(saved) else Reply(saved)
+        return _from_text(saved) if MAY_HIDE_A_REPLY.match(saved) else Reply(saved)
     try:
         return _unwrap(saved, keys)
     except RecursionError:
@@ -98,11 +101,6 @@ def failed(error: object) -> Reply:
     while isinstance(error, Mapping) and (inner := error.get("message") or error.get("error")):
         error = inner
     return Reply("", MISSING, str(error)[:500])
-
-
-def may_hide_a_reply(text: str) -> bool:
-    """A quick test that lets nearly all plain text skip the rest of this module."""
-    return _MAY_HIDE_A_REPLY.match(text) is not None
 
 
 def _from_text(text: str) -> Reply:

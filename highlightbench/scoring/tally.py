@@ -15,6 +15,7 @@ from .replies import NotAReply
 from .verdict import FORMAT_ERRORS, SCORING_VERSION, judge, read_gold
 
 _PRESENCE_SUBTASKS = ("highlight_presence", "underline_presence", "bold_presence")
+_PROBED_VARIANTS, _RUNGS = frozenset(VARIANTS), frozenset(RUNGS)
 
 
 class _Outcome(NamedTuple):
@@ -58,31 +59,29 @@ class Tally:
                 f"Mismatch in the number of predictions ({len(predictions)}) "
                 f"and references ({len(columns['answer'])})"
             )
-        outcomes, by_table = Counter[tuple[Any, ...]](), Counter[tuple[str | None, bool]]()
-        by_rung = []
+        outcomes, by_table, by_rung = [], [], []
         rows = zip(predictions, *(columns[field] for field in FIELDS), strict=True)
-        for index, row in enumerate(rows):
-            prediction, answer, family, subtask, markup, variant, table, image, marked, plan = row
+        for prediction, answer, family, subtask, markup, variant, table, image, marked, plan in rows:
             try:
                 verdict = judge(prediction, answer)
                 outcome: tuple[Any, ...]
                 outcome = (from_rows, verdict.reason, verdict.lenient, family, subtask, markup, variant)
-                if variant in VARIANTS:
+                if variant in _PROBED_VARIANTS:
                     if subtask == PROBED_SUBTASK:
                         marked = [] if marked is None or variant == "n" else as_list(marked, "marked_values")
                         outcome += (None, *probe(verdict, answer, marked))
                     elif subtask in _PRESENCE_SUBTASKS:
                         outcome += (normalise(read_gold(answer).get("present")) == "true",)
-                outcomes[outcome] += 1
+                outcomes.append(outcome)
             except NotAReply as error:
-                raise NotAReply(f"prediction {index}: {error}") from None
+                raise NotAReply(f"prediction {len(outcomes)}: {error}") from None
             except (TypeError, ValueError) as error:
-                raise ValueError(f"reference {index}: {error}") from None
-            if variant in RUNGS:
+                raise ValueError(f"reference {len(outcomes)}: {error}") from None
+            if variant in _RUNGS:
                 question = (None if part is None else str(part) for part in (table, plan))
                 by_rung.append((*question, markup, variant, verdict.reason))
             table = image if table is None else table
-            by_table[None if table is None else str(table), verdict.correct] += 1
+            by_table.append((None if table is None else str(table), verdict.correct))
         self._outcomes.update(outcomes)
         self._by_table.update(by_table)
         self._by_rung.update(by_rung)

@@ -3,14 +3,14 @@
 import json
 import reprlib
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from .compare import fold_keys, same
 from .extract import extract, opens_with_answer
 from .lenient import lone_values
 from .literals import MAX_CONTAINERS, MAX_DEPTH, STRICT_JSON, Ending, Reader
-from .replies import LENGTH, REFUSAL, NotAReply, may_hide_a_reply, read_reply
+from .replies import LENGTH, MAY_HIDE_A_REPLY, REFUSAL, NotAReply, read_reply
 from .thinking import without_thinking
 
 FORMAT_ERRORS = ("empty", "no_json", "truncated", "wrong_keys")
@@ -32,6 +32,10 @@ class Verdict(NamedTuple):
         return self.correct
 
 
+# Half the cost of calling the class, for the two verdicts that nearly every reply gets.
+_make_verdict = partial(tuple.__new__, Verdict)
+
+
 def judge(prediction: object, answer: str | Mapping[str, Any]) -> Verdict:
     """Judge a model's reply, bare or in a wrapper, against a gold JSON object.
 
@@ -39,7 +43,7 @@ def judge(prediction: object, answer: str | Mapping[str, Any]) -> Verdict:
     """
     gold = _parse_gold(answer) if type(answer) is str else read_gold(answer)
     keys = gold.keys()
-    if type(prediction) is str and not may_hide_a_reply(prediction):
+    if type(prediction) is str and not MAY_HIDE_A_REPLY.match(prediction):
         written, cut_off = prediction, False
     else:
         written, finish_reason, failure = read_reply(prediction, keys)
@@ -54,6 +58,8 @@ def judge(prediction: object, answer: str | Mapping[str, Any]) -> Verdict:
     if text is None or (cut_off and not opens_with_answer(text, keys)):
         return Verdict(False, "truncated", None, False)
     found = extract(text, keys)
+    if found == gold:
+        return _make_verdict((True, "correct", found, True))
     if isinstance(found, str):
         return Verdict(False, found, None, found == "no_json" and _has_the_value(text, [], gold))
     if not keys <= found.keys():
@@ -61,7 +67,7 @@ def judge(prediction: object, answer: str | Mapping[str, Any]) -> Verdict:
         return Verdict(False, "wrong_keys", found, _has_the_value(text, renamed, gold))
     for key, value in gold.items():
         if not same(found[key], value, key):
-            return Verdict(False, "wrong", found, False)
+            return _make_verdict((False, "wrong", found, False))
     return Verdict(True, "correct", found, True)
 
 
@@ -77,10 +83,10 @@ def read_gold(answer: str | Mapping[str, Any]) -> dict[str, Any]:
 @lru_cache(maxsize=4096)
 def _parse_gold(answer: str) -> dict[str, Any]:
     try:
-        parsed = STRICT_JSON.decode(answer)
+        parsed, end = STRICT_JSON.raw_decode(stripped := answer.strip())
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{_not_gold(answer)} ({error})") from None
-    if not parsed or not isinstance(parsed, dict):
+    if not parsed or type(parsed) is not dict or end < len(stripped):
         raise ValueError(_not_gold(answer))
     if len(answer) > 2 * MAX_DEPTH and Reader(answer, set()).read(answer.index("{")).ending is Ending.TOO_BIG:
         raise ValueError(
