@@ -36,6 +36,7 @@ def add_command(commands: Commands) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     from ..run.processes import launched_processes
     from ..run.questions import load_questions
+    from ..run.runner import RUNS, folder_name
     from ..run.several import part_folders, part_names, run_each, select_each
     from .report import write_own_page
     from .scores import print_run
@@ -57,8 +58,9 @@ def _run(arguments: argparse.Namespace) -> None:
         for run in runs:
             print_run(run, arguments.json)
             print(end="" if run is runs[-1] else "\n")
-    for run, part in zip(runs, parts, strict=True):
-        write_own_page(run, part.rows)
+    # Named after the runs' own folders, so that other settings get another page.
+    holder = arguments.out or RUNS / folder_name(runs[0].path.name, "and", *names[1:])
+    write_own_page(runs, [part.rows for part in parts], None if is_one else holder / "report.html")
 
 
 def _configs(text: str) -> list[str]:

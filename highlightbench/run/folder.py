@@ -15,7 +15,7 @@ from ..files import replace_files
 from .backend import Answer
 from .conditions import fill_template, prompt_of
 from .kept_rows import pack_rows, unpack_rows, with_images
-from .questions import Row, load_questions
+from .questions import Row, load_as_format_1, load_questions
 from .selection import filters_in_words
 
 FORMAT = 1
@@ -72,10 +72,10 @@ class Run:
                     rows = with_images(rows, image_hashes, load_questions(data["config"], data["split"]).rows)
         else:
             try:
-                questions = load_questions(data["config"], data["split"])
+                questions = load_as_format_1(data["config"], data["split"], data["fingerprint"])
             except InputError as error:
                 raise InputError(f"{self.path} keeps no rows, so it needs its data: {error}") from error
-            if questions.fingerprint != data["fingerprint"]:
+            if not questions:
                 raise InputError(f"the data of {self.path} ({data['config']}) has changed since it was run")
             rows = questions.rows
         by_id = {row["id"]: row for row in rows}

@@ -66,6 +66,17 @@ def load_questions(
     return _gather(read_own_set(folder, split), str(folder), split).select(limit, filters)
 
 
+def load_as_format_1(config: str, split: str, answered: str) -> Questions | None:
+    """The split as 0.1 read it, with no `question_id` or `split` column, if it is what a run answered."""
+    if config in CONFIGS or not Path(config).is_dir():
+        questions = load_questions(config, split)
+    else:
+        from .own_set import read_own_set
+
+        questions = _gather(read_own_set(Path(config), split, as_format_1=True), config, split)
+    return questions if questions.fingerprint == answered else None
+
+
 def fingerprint(value: object) -> str:
     return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True, default=str).encode())
 

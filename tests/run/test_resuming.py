@@ -1,6 +1,5 @@
 import gzip
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -199,7 +198,7 @@ def test_predictions_cut_anywhere_resume_to_the_same_run(tmp_path_factory, share
     (folder / "out" / "predictions.jsonl").write_bytes(kept)
     again = Scripted()
     run(again, questions, folder / "out")
-    assert contents(folder / "out") == whole and len(again.asked) == 10 - len(re.findall(rb"\}$", kept, re.M))
+    assert contents(folder / "out") == whole and len(again.asked) == 10 - kept.count(b'"stop"}')
 
 
 def test_a_stray_file_of_predictions_is_neither_read_nor_touched(own_set, out):
@@ -303,3 +302,12 @@ def test_predictions_that_an_editor_saved_again_are_read_or_left_alone(own_set, 
     file.write_bytes(b"id,prediction\n0,1\n")
     with pytest.raises(InputError, match=r"line 1 of .* untouched"):
         run(Scripted(), load_questions(str(own_set)), out)
+
+
+def test_a_format_1_run_on_a_set_with_columns_that_were_not_yet_read_still_opens(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "copy"))
+    metadata = Path("set/metadata.jsonl")
+    rows = [json.loads(line) for line in metadata.read_text().splitlines()]
+    more = [row | {"question_id": f"q{n}", "split": "train"} for n, row in enumerate(rows)]
+    metadata.write_text("".join(json.dumps(row) + "\n" for row in more))
+    assert [row["id"] for row in open_run("run").load_rows()] == ["0", "1"]
