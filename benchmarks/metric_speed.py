@@ -49,6 +49,8 @@ LOOPS += [
     "\u0301\u0316",
     "\ufdfa",
     "<think>",
+    "{a:“",
+    '{"value":1} or ',
 ]
 FRAMES = [("", ""), ('{"a":x', ""), ("{'value': [", "]}"), ('{"value": "', '"}'), ("[", "]")]
 
@@ -103,9 +105,9 @@ def invent_pairs() -> tuple[list[str], list[dict[str, Any]]]:
 
 
 def seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     job()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def main() -> None:

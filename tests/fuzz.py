@@ -7,6 +7,7 @@ Each byte picks a piece of the language, so the search is over structure and not
 
 import contextlib
 import json
+import re
 import sys
 
 import atheris
@@ -19,7 +20,7 @@ with atheris.instrument_imports(include=["highlightbench"]):
     from highlightbench.build.real.papers import Manuscript
     from highlightbench.build.real.tables import find_tables
     from highlightbench.errors import InputError
-    from highlightbench.scoring import REASONS, judge
+    from highlightbench.scoring import REASONS, Reply, has_thinking, judge
     from highlightbench.scoring.extract import extract
     from highlightbench.table import MARKUPS, Cell, Docgraph, Plan, Rank, Unanswerable, execute
     from highlightbench.table import plan as dsl
@@ -28,6 +29,8 @@ ANSWER = [
     *"{}[]():,'\"\\ \n\t.-+e03ax%±é٣\ud800",
     *('{"values":', '"row":', '"a"', "'b'", '{"a":1}', "null", "True", "NaN", "1e999999999", "1,000"),
     *("\\u00e9", "\\ud83d", "\\ude00", "\\x4", "\\U0010ffff", '\\"', "```", "**", "<think>", "</think>"),
+    *('{"a":', "a:", "<", ">", "<label>", "...", "“", "”", "//", "/*", "*/", "# ", " or ", "\\text{", "²", "$"),
+    *("[THINK]", "[/THINK]", "\\boxed{", "Answer:", '"role":"assistant"', '"content":', '"choices":'),
 ]
 LATEX = [
     *"{}[]()&%*|\n 1x\\",
@@ -74,16 +77,30 @@ def spell(data, pieces):
 
 def answers(data):
     text = spell(data, ANSWER)
-    assert judge(text, '{"values": ["3", {"a": 1}]}').reason in REASONS
-    assert judge(text, '{"a": "3"}').reason in REASONS
-    if "think>" in text or "\ud800" in text or not text.strip():
+    for gold in ('{"values": ["3", {"a": 1}]}', '{"a": "3"}', '{"a": 1, "row": "x"}'):
+        verdict = judge(text, gold)
+        assert verdict.reason in REASONS and json.dumps(verdict.answer)
+        # The cap takes credit away, and never gives any.
+        assert judge(Reply(text), gold) or not judge(Reply(text, "length"), gold)
+    if has_thinking(text) or "\ud800" in text or not text.strip():
         return
     # Braces in the prose turn the standard library's reader off, and ours must agree with it.
-    assert extract(text) == extract("{x} " + text)
-    with contextlib.suppress(json.JSONDecodeError):
-        gold = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
-        if isinstance(gold, dict) and gold and len({key.casefold() for key in gold}) == len(gold):
-            assert judge(f"{{x}} So: {text}.", text).correct
+    assert repr(extract(text, {"a"})) == repr(extract("{x} " + text, {"a"}))
+    assert not judge(f"[THINK]{text.replace('[/THINK]', '')}", '{"a": 1}')
+    with contextlib.suppress(json.JSONDecodeError, RepeatedKey):
+        gold = json.loads(text, object_pairs_hook=without_repeats)
+        if isinstance(gold, dict) and gold and not re.search(r"<|\.\.\.", text):
+            assert judge(Reply(f"{{x}} So: {text}."), text).correct
+
+
+class RepeatedKey(Exception):
+    pass
+
+
+def without_repeats(pairs):
+    if len({key.casefold() for key, _ in pairs}) < len(pairs):
+        raise RepeatedKey
+    return dict(pairs)
 
 
 def plans(data):

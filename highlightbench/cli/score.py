@@ -46,7 +46,7 @@ def _score(arguments: argparse.Namespace) -> None:
 
     finished, rows = _score_run(arguments) if arguments.source.is_dir() else _score_file(arguments)
     print_run(finished, arguments.json)
-    write_own_page(finished, rows)
+    write_own_page([finished], [rows])
 
 
 def _score_run(arguments: argparse.Namespace) -> tuple["Run", list[dict[str, Any]]]:

@@ -78,7 +78,7 @@ def _as_generated(trainer: Any, prompt: str | Conversation, ids: Sequence[int]) 
 
 
 def _is_out_of_thought(completion: Any, text: str, gold: str) -> bool:
-    """With the template unknown, an answer in the midst of prose may be a draft in a thought that it opened."""
+    """With the template unknown, an answer amid prose may be a draft in a thought that it opened."""
     turns = completion if isinstance(completion, list) else []
     if has_thinking(text) or any(
         turn.get(field) for turn in turns[-1:] if isinstance(turn, Mapping) for field in _THOUGHT_FIELDS

@@ -110,7 +110,7 @@ def _fields(place: str, value: object) -> Fields:
 
 
 def _keyed(key: str, value: object) -> Fields:
-    """A key's value is its prediction, or a record that holds it. The key is the id if the record has none."""
+    """A key's value is its prediction, or a record. The key is the id, unless that record has one."""
     if isinstance(value, _Object) and (columns := find_columns([*value, "index"])) and columns.prediction:
         return value.pairs if columns.id in value else [("id", key), *value.pairs]
     return [("id", key), ("prediction", value)]

@@ -1,4 +1,4 @@
-"""Finds the answer in what a model said, in time linear in its length. It sees the asked keys, never the gold."""
+"""Finds the answer in what a model said, in linear time. It sees the asked keys, and never the gold."""
 
 import re
 from collections.abc import Iterator, Set
@@ -73,7 +73,7 @@ class _Search:
     """Every attempt at the answer in a text, in order."""
 
     def __init__(self, text: str, keys: Set[str]) -> None:
-        self._text, self._keys = text, keys
+        self._text, self._keys, self._last_brace = text, keys, text.rfind("}")
         self.attempts: list[_Attempt] = []
         self.other: Answer | None = None
         self.fallback: Answer | str = "no_json"
@@ -110,7 +110,7 @@ class _Search:
             objects = [value]  # It starts as the draft did, with a key that was not asked for.
         if ending is Ending.BROKEN and self._names_a_key_later(end):
             objects.append(dict.fromkeys(self._keys, Blank.UNREADABLE))
-        is_unfinished = ending is Ending.CUT or (ending is Ending.BROKEN and self._text.rfind("}", end) < 0)
+        is_unfinished = ending is Ending.CUT or (ending is Ending.BROKEN and self._last_brace < end)
         if not objects:
             if is_unfinished:
                 self.fallback = "truncated"

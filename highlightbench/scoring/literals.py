@@ -15,10 +15,12 @@ from .normalise import without_markup
 MAX_DEPTH = 100
 MAX_CONTAINERS = 10_000
 MAX_ITEMS = 200_000
+# Finding and weighing an object takes about as long as reading this many values.
+_ITEMS_AN_OBJECT = 8
 
 STRICT_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
-# Every repeat is possessive, and none runs past the next place where it could start. That keeps reading linear.
+# Reading stays linear because no repeat backtracks, or runs past the next place where it could start.
 _COMMENT = r"(?://|\#\s)(?:[^\n{}]++|\{[^\n{}]*+\})*+|/\*(?:[^*{}]++|\*(?!/))*+\*/"
 _LATEX_SPACE = r"\\(?:[ ,;:!\\]|(?:q?quad|left|right|n)(?![a-z]))"
 _GAP = rf"\s*+(?:(?:{_COMMENT}|{_LATEX_SPACE})\s*+)*+"
@@ -34,7 +36,7 @@ _COLON = rf"{_GAP}[:：]{_GAP}"
 _KEY = rf"(?P<key>{_STRING}|{_BARE_KEY}){_COLON}"
 _BARE_PIECE = (
     rf"""[^\n,:"“”`{{}}\[\]()\\/\#<]++|/(?![/*])|\#(?!\s)|{_COMMAND}|\\[%_&\#*]|\{{,\}}"""
-    r"|\([^(){}\n]*+\)|<[^<>{}\[\n]*+>|<"
+    r"|\([^(){}\n]*+\)|\[[^\[\]{}\"\n]*+\]|<[^<>{}\n]*+>|<"
 )
 # Only where one value is due: in a list, `1,240` is two.
 _THOUSANDS = r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))"
@@ -43,7 +45,7 @@ _END = r"(?=\Z|```)"
 
 def _patterns(key: str, bare_piece: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """A container's next item, and that item where the text ends inside it."""
-    scalar = rf"{_STRING}|(?!['‘(])(?:{bare_piece})++"
+    scalar = rf"{_STRING}|(?!['‘(\[])(?:{bare_piece})++"
     # Asking for a separator after each value stops a stray quote from swallowing the prose that follows.
     item = (
         rf"{_GAP}(?:\\?(?P<closing>[\]}})])|{key}(?:<?\\?(?P<opening>[\[({{])(?!,\}})"
@@ -75,9 +77,9 @@ _PRINTED_NUMBER = re.compile(
 # A word with no quotes is a label only where one is asked for. `{"count": about four}` is not read.
 _LABEL_KEYS = frozenset({"row", "rows", "column", "columns", "ranking", "values"})
 _ELLIPSES = ("...", "…")
-_PLACEHOLDER_WORDS = frozenset(
-    "label labels number numbers integer int float string str text boolean bool list array true false null or "
-    "value values count row rows column columns name answer result difference n x the a of your here cell s".split()
+_PLACEHOLDER_WORD = re.compile(
+    "labels?|numbers?|values?|rows?|columns?|count|name|answer|result|difference|cell|integer|int|float"
+    "|string|str|text|boolean|bool|list|array|true|false|null|or|the|a|of|your|here|s|n|x"
 )
 
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|([\\/'\"bfnrt]))")
@@ -124,6 +126,7 @@ class Reader:
     def read(self, start: int) -> Literal:
         """What opens with the bracket at `start`."""
         text, position = self._text, start + 1
+        self._items_left -= _ITEMS_AN_OBJECT
         root: Any = {} if text[start] == "{" else []
         # Each open container, with its closing bracket and the key that it stands under.
         stack: list[tuple[Any, str, str]] = [(root, _CLOSERS[text[start]], "")]
@@ -206,9 +209,9 @@ class Reader:
             return text in _ELLIPSES
         inner = text[1:-1].strip().casefold()
         words = set(re.findall(r"[^\W\d_]+", inner))
-        if inner in _CONSTANTS or not words or inner == "n/a":
+        if not words or inner in _CONSTANTS or inner in _WORDS or _PRINTED_NUMBER.fullmatch(inner):
             return inner in _ELLIPSES
-        return inner in self._asked or (words <= _PLACEHOLDER_WORDS and not _PRINTED_NUMBER.fullmatch(inner))
+        return inner in self._asked or all(map(_PLACEHOLDER_WORD.fullmatch, words))
 
 
 def _put(container: Any, key: str, value: Any) -> None:

@@ -100,6 +100,7 @@ def test_a_thought_is_never_the_answer(opening, closing):
         ('{\n  // counted twice\n  "count": 5, # sure\n /* done */ }', FIVE, "correct"),
         ('{"count": 5 // sure }', FIVE, "correct"),
         ('{"row": "http://a # b"}', '{"row": "http://a # b"}', "correct"),
+        ('{"rows": [Elm [4], <Oak [2, 3]>]}', '{"rows": ["Elm [4]", "Oak"]}', "correct"),
         ("{row: Elm, value: 7.5}", BEST, "correct"),
         ('{"rows": [Ours (large), ViT-B/16]}', '{"rows": ["ViT-B/16", "Ours (large)"]}', "correct"),
         ('{‘row’: ‘Elm’, “value": “7.5”}', BEST, "correct"),

@@ -195,6 +195,15 @@ def test_noise_never_raises(pieces):
     assert hb.judge('{"count":' + "".join(pieces), THREE).reason in REASONS
 
 
+@pytest.mark.parametrize("config", ["synthetic", "ladder"])
+def test_the_prompts_own_last_line_is_never_an_answer(config):
+    rows = hb.load_dataset(config, "test").select_columns(["question", "answer"])[:]
+    echoes = {question.splitlines()[-1]: gold for question, gold in zip(*rows.values(), strict=True)}
+    for echo, gold in echoes.items():
+        assert hb.judge(echo, gold).reason == "no_json"
+        assert hb.judge(f"{echo}\n{gold}\n{echo}", gold).correct
+
+
 def test_the_cards_examples_hold():
     card = (Path(__file__).parents[2] / "cards" / "metric.md").read_text(encoding="utf-8")
     examples = re.findall(r"^\| `(\{.*)` \| `(.*)` \| `(\w+)` \|$", card, re.MULTILINE)
