@@ -7,7 +7,7 @@ from typing import Any
 
 from .errors import InputError
 
-CONFIGS = ("synthetic", "counterfactual", "real")
+CONFIGS = ("synthetic", "counterfactual", "real", "ladder", "diagnostic")
 DEFAULT_CONFIG = "synthetic"
 # A built folder's card states its format under this key.
 FORMAT_KEY, FORMAT_VERSION = "highlightbench_format", 1

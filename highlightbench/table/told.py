@@ -33,15 +33,15 @@ def told(question: str, plan: Plan, graph: Docgraph, also: Iterable[str] = ()) -
         return question
     steps = list(walk(plan.steps))
     by_value = {step.test for step in steps if isinstance(step, Filter) and step.argument}
-    tested = {step.test for step in steps if isinstance(step, Filter)}
+    words = {getattr(step, field, None) for step in steps for field in ("test", "order", "by")}
     regions = {"data", *(step.region for step in steps if isinstance(step, Select))}
     lines = [_TOLD]
     for name in (*MARKUP_KINDS, *GRADE_KINDS):
-        if name == "arrow" and name in plan.markups - tested:  # It says which way is better.
-            lines += _lines(graph, "header", name, by_value=True)
-        elif name in plan.markups or name in also:
+        if name in words or name in also:
             for region in (region for region in _NOUNS if region in regions):
                 lines += _lines(graph, region, name, by_value=name in by_value or name in GRADE_KINDS)
+    if words & {"best", "worst", "better", "worse"}:
+        lines += _lines(graph, "header", "arrow", by_value=True)
     return "\n".join([*lines, "", question])
 
 
