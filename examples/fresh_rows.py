@@ -7,15 +7,10 @@ from torch.utils.data import DataLoader
 
 import highlightbench as hb
 
-
-def as_pair(row: dict) -> dict:
-    return {"prompt": row["question"], "completion": row["answer"]}
-
-
 if __name__ == "__main__":
     # The rows of a table are adjacent, so shuffle them before batching.
     rows = hb.generate(tables=20, seed=7).shuffle(seed=0, buffer_size=100)
-    rows = rows.map(as_pair).select_columns(["id", "image", "prompt", "completion"])
+    rows = rows.map(hb.as_chat).select_columns(["id", "image", "prompt", "completion"])
     batches = DataLoader(rows, batch_size=16, num_workers=2, collate_fn=list)
     ids = [row["id"] for batch in batches for row in batch]
     print(f"{len(ids)} rows, {len(set(ids))} of them different")

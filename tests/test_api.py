@@ -1,4 +1,5 @@
 import ast
+import os
 import re
 import subprocess
 import sys
@@ -49,3 +50,29 @@ def test_help_and_every_listed_name_work_without_pytorch():
     )
     assert all(f"{name}" in done.stdout for name in hb._HOMES), done.stderr
     assert "[vlm]" in done.stderr.splitlines()[-1]
+
+
+def test_mypy_catches_a_misspelt_name_and_a_wrong_argument(tmp_path):
+    lines = [
+        "import highlightbench as hb",
+        "hb.scoer",
+        "hb.judge('', '').corect",
+        "hb.generate('9')",
+        "hb.score([], [])",
+    ]
+    (tmp_path / "user.py").write_text("\n".join(lines))
+    # Only the modules that those lines need are followed, as all of them would take half a minute.
+    (tmp_path / "mypy.ini").write_text(
+        "[mypy]\nfollow_imports = skip\nno_site_packages = True\nignore_missing_imports = True\n"
+        "[mypy-highlightbench,highlightbench.scoring.*,highlightbench.build.stream]\n"
+        "follow_imports = silent\n"
+    )
+    environment = os.environ | {"MYPYPATH": str(ROOT)}
+    checked = subprocess.run(
+        [sys.executable, "-m", "mypy", "user.py"],
+        capture_output=True,
+        text=True,
+        cwd=tmp_path,
+        env=environment,
+    )
+    assert re.findall(r"user.py:(\d): error", checked.stdout) == ["2", "3", "4"], checked.stdout

@@ -2,8 +2,8 @@
 
 Usage: python tests/integrations/check_install.py
 
-A new environment gets the wheel with its declared dependencies and no others, and then the last commit by
-its git URL.
+A new environment gets the wheel with its declared dependencies and no others, then the last commit by
+its git URL, and then the wheel that `publish` makes.
 """
 
 import json
@@ -44,7 +44,8 @@ def main():
         run(*pip, "wheel", "--no-deps", *scratch.glob("*.tar.gz"), cwd=scratch)
         [wheel] = scratch.glob("*.whl")
         check_contents(wheel)
-        for name, source in (("wheel", wheel), ("git", f"git+{CHECKOUT.as_uri()}")):
+        published = scratch / "wheel/highlightbench-hub/highlightbench" / wheel.name
+        for name, source in (("wheel", wheel), ("git", f"git+{CHECKOUT.as_uri()}"), ("hub", published)):
             run(*pip, "install", "--no-compile", source, cwd=scratch)
             check_use(commands, scratch / name)
             run(*pip, "uninstall", "--yes", "highlightbench", cwd=scratch)
@@ -76,7 +77,12 @@ def check_use(commands, project):
     assert scores["n"] == 21 and scores["exact_match"] > 0.7, scores
     highlightbench("report run --out page.html --figures png")
     assert "pipeline" in (project / "page.html").read_text(encoding="utf-8")
-    for line in ("init", "publish lab --dry-run", "export lmms-eval --split validation"):
+    for line in (
+        "init",
+        "publish lab --dry-run",
+        "export lmms-eval --split validation",
+        "export sft --tables 2 --level 3",
+    ):
         highlightbench(line)
     run(commands / "python", "-c", AS_A_USER, **here)
 

@@ -74,7 +74,7 @@ def handler_for(repositories):
 
         def on_preupload(self, name, repository, inner, body):
             def mode(path):
-                return "lfs" if path.endswith((".parquet", ".png")) else "regular"
+                return "lfs" if path.endswith((".parquet", ".png", ".whl")) else "regular"
 
             paths = [file["path"] for file in json.loads(body)["files"]]
             self.send({"files": [{"path": p, "uploadMode": mode(p), "shouldIgnore": False} for p in paths]})

@@ -13,6 +13,9 @@ import datasets, evaluate, highlightbench
 rows = datasets.load_dataset("highlightbench")["validation"]
 scores = evaluate.load("highlightbench_em").compute(predictions=rows["answer"], references=rows)
 print(scores["n"], scores["exact_match"], highlightbench.judge("", '{"a": 1}').reason)
+for config, name in (("ladder", "reach/shades"), ("diagnostic", "cause/seeing")):
+    rows = datasets.load_dataset("highlightbench", config, split="test")
+    print(evaluate.load("highlightbench_em").compute(predictions=rows["answer"], references=rows)[name])
 """
 
 
@@ -26,7 +29,7 @@ def test_both_literal_calls_work_and_the_package_is_not_shadowed(tmp_path, fresh
     printed = subprocess.check_output(
         [sys.executable, "-c", LITERAL_CALLS], cwd=project, env=fresh_environment
     )
-    assert printed.split() == [b"504", b"1.0", b"empty"]
+    assert printed.split() == [b"504", b"1.0", b"empty", b"6.0", b"0.0"]
     assert (project / "highlightbench/notes.txt").read_text() == "mine"
     assert not any(path.is_symlink() for path in project.rglob("*"))
 

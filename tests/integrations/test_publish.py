@@ -5,11 +5,14 @@ import sys
 from http.server import BaseHTTPRequestHandler
 
 import pytest
+import yaml
 from huggingface_hub import DatasetCard, SpaceCard
 
 import highlightbench as hb
 from highlightbench.build.store import png_bytes, write_config
 from highlightbench.cli import main
+from highlightbench.dials import DIALS
+from highlightbench.loading import CONFIGS
 from tests.integrations.hub_stand_in import TOKEN, Repository, handler_for
 
 DATASET, SPACE = "datasets/lab/highlightbench", "spaces/lab/highlightbench_em"
@@ -25,7 +28,8 @@ exec(sys.argv[1])
 stream = datasets.load_dataset("lab/highlightbench", "counterfactual", split="test", streaming=True)
 streamed = next(iter(stream))
 print(json.dumps({
-    "scores": metric.compute(predictions=[*rows["answer"][:840], *[""] * 2520], references=rows),
+    "scores": metric.compute(predictions=[*rows["answer"][:840], *[""] * (len(rows) - 840)], references=rows),
+    "train": datasets.load_dataset("lab/highlightbench", "ladder", split="train")["id"][:],
     "streamed": [streamed["id"], streamed["image"].mode],
     "real": datasets.load_dataset("lab/highlightbench", "real", split="test")[0]["source"],
 }))
@@ -75,7 +79,7 @@ def files_in(folder):
 
 
 def test_what_is_published_loads_streams_and_scores_without_the_package(hub, real, tmp_path):
-    published = hub.publish("--include-real", "--json")
+    published = hub.publish("--include-real", "--train", "2", "--json")
     assert published.returncode == 0, published.stderr
     assert [entry["id"] for entry in json.loads(published.stdout)["repositories"]] == [
         "lab/highlightbench",
@@ -85,9 +89,10 @@ def test_what_is_published_loads_streams_and_scores_without_the_package(hub, rea
     first_example = re.search(r"```python\n(.*?)```", card.text, re.DOTALL)[1]
     used = hub.run("-c", AS_A_USER, first_example)
     assert used.returncode == 0, used.stderr
-    rows = hb.load_dataset(split="test")
+    rows = hb.load_dataset("ladder", "test")
     assert json.loads(used.stdout) == {
-        "scores": hb.score([*rows["answer"][:840], *[""] * 2520], rows),
+        "scores": hb.score([*rows["answer"][:840], *[""] * (len(rows) - 840)], rows),
+        "train": [row["id"] for row in hb.generate(2, dial=list(DIALS))],
         "streamed": [hb.load_dataset("counterfactual", "test")[0]["id"], "RGB"],
         "real": CREDIT,
     }
@@ -102,7 +107,22 @@ def test_what_is_published_loads_streams_and_scores_without_the_package(hub, rea
     assert hub[SPACE].sdk == space_card.data.sdk == "static" and "index.html" in hub[SPACE].files
     assert 'evaluate.load("lab/highlightbench_em")' in space_card.text
 
-    assert hub.publish("--include-real", "--dry-run", HF_TOKEN="").returncode == 0
+    tasks = yaml.safe_load(hub[DATASET].files["eval.yaml"])["tasks"]
+    assert {task["config"] for task in tasks} == set(CONFIGS) and "train" not in {
+        task["split"] for task in tasks
+    }
+    assert "`train` split of 2 generated tables" in card.text and "<!-- /" not in card.text
+
+    # The card's line installs the package, which then publishes the same files.
+    requirement = re.search(r'pip install "(.*)"', card.text)[1]
+    options = ["--no-deps", "--no-index", "--no-compile", "--no-cache-dir", "--target", "site"]
+    installed = hub.run("-m", "pip", "install", *options, requirement)
+    assert installed.returncode == 0, installed.stderr
+    site = {"PYTHONPATH": str(tmp_path / "site")}
+    assert hub.run("-c", "import highlightbench as hb; print(hb.__file__)", **site).stdout.startswith(
+        site["PYTHONPATH"]
+    )
+    assert hub.publish("--include-real", "--train", "2", "--dry-run", HF_TOKEN="", **site).returncode == 0
     assert files_in(tmp_path / "highlightbench-hub/highlightbench") == hub[DATASET].files
     assert files_in(tmp_path / "highlightbench-hub/highlightbench_em") == hub[SPACE].files
 
@@ -111,14 +131,16 @@ def test_real_stays_off_unless_asked_for_and_only_our_stale_files_go(hub, real):
     stale = [
         "data/real-test-0123456789ab.parquet",
         "data/synthetic-test-0123456789ab.parquet",
+        "data/ladder-train-0000-0123456789ab.parquet",
         "LICENSE-real.md",
+        "highlightbench-0.0.1-py3-none-any.whl",
     ]
     hub[DATASET] = Repository(dict.fromkeys([*stale, "data/mine.parquet"], b"old"), private=True)
     assert hub.publish("--private").returncode == 0
     files = hub[DATASET].files
     assert "data/mine.parquet" in files and not [name for name in files if "real" in name or name in stale]
     card = DatasetCard(files["README.md"].decode())
-    assert [config["config_name"] for config in card.data.configs] == ["synthetic", "counterfactual"]
+    assert {config["config_name"] for config in card.data.configs} == set(CONFIGS) - {"real"}
     assert card.data.license == "cc-by-4.0" and hub[SPACE].private
 
 
@@ -128,6 +150,7 @@ def test_real_stays_off_unless_asked_for_and_only_our_stale_files_go(hub, real):
         ([], {"HF_TOKEN": ""}, {}, "hf auth login"),
         ([], {"HF_TOKEN": "hf_wrong"}, {}, "401"),
         (["--include-real"], {}, {}, "highlightbench build real"),
+        (["--train", "20001"], {}, {}, "20,000"),
         (["--out", "here"], {}, {}, "--dry-run"),
         (["--private"], {}, {SPACE: {}}, "is public already"),
         ([], {}, {DATASET: {"README.md": b"# Ours\n"}}, "holds another dataset"),

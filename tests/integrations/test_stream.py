@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from datasets.distributed import split_dataset_by_node
 from PIL import ImageDraw
@@ -34,6 +36,21 @@ def test_the_stream_has_the_datasets_features():
     assert stream.features == hb.load_dataset(split="validation").features
     mapped = stream.map(lambda row: {"prompt": row["question"]}, remove_columns=stream.column_names)
     assert list(next(iter(mapped))) == ["prompt"]
+
+
+def test_the_chosen_rungs_take_turns():
+    rows = hb.generate(8, dial=["ink", "fill"], level=range(1, 3))
+    assert Counter(row["variant"] for row in rows) == dict.fromkeys(
+        ["ink-1", "ink-2", "fill-1", "fill-2"], 10
+    )
+
+
+@pytest.mark.parametrize(
+    "rungs", [{"dial": []}, {"dial": ["ink", "inks"]}, {"level": "1"}, {"level": [[1]]}, {"level": 0}]
+)
+def test_an_unknown_rung_is_refused(rungs):
+    with pytest.raises(hb.InputError, match="one or more of"):
+        hb.generate(1, **rungs)
 
 
 def test_changing_one_rows_image_in_place_leaves_the_others(expected):
