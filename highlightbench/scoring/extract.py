@@ -154,7 +154,7 @@ class _Search:
 
     def _names_a_key_later(self, position: int) -> bool:
         rest = _UP_TO_A_BRACE.match(self._text, position)
-        return bool(rest) and any(key.casefold() in self._keys for key in _QUOTED_KEY.findall(rest[0]))
+        return rest is not None and any(key.casefold() in self._keys for key in _QUOTED_KEY.findall(rest[0]))
 
     def _pass_over(self, value: Any) -> None:
         while isinstance(value, list) and value:

@@ -40,15 +40,17 @@ _BARE_PIECE = (
 )
 # Only where one value is due: in a list, `1,240` is two.
 _THOUSANDS = r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))"
+# How a label such as `(ii) no pretraining` starts, which is no tuple.
+_NUMBERED = r"\(\w++\) ?[\w/]"
 _END = r"(?=\Z|```)"
 
 
 def _patterns(key: str, bare_piece: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """A container's next item, and that item where the text ends inside it."""
-    scalar = rf"{_STRING}|(?!['‘(\[])(?:{bare_piece})++"
+    scalar = rf"{_STRING}|(?!['‘\[])(?:{bare_piece})++"
     # Asking for a separator after each value stops a stray quote from swallowing the prose that follows.
     item = (
-        rf"{_GAP}(?:\\?(?P<closing>[\]}})])|{key}(?:<?\\?(?P<opening>[\[({{])(?!,\}})"
+        rf"{_GAP}(?:\\?(?P<closing>[\]}})])|{key}(?:(?:<(?=\[))?\\?(?!{_NUMBERED})(?P<opening>[\[({{])(?!,\}})"
         rf"|(?P<scalar>{scalar}){_GAP}(?:,|(?=\\?[\]}})]))))"
     )
     return re.compile(item), re.compile(rf"{_GAP}{key}(?P<scalar>{_OPEN_STRING}|{scalar}|){_GAP}\\?{_END}")

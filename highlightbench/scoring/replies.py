@@ -291,7 +291,7 @@ def _holds(record: Any, keys: Set[str]) -> bool:
         return False
     if keys <= {str(key).casefold() for key in record}:
         return True
-    return len(record) == 1 and _holds(*record.values(), keys)
+    return len(record) == 1 and all(_holds(inner, keys) for inner in record.values())
 
 
 def _is_plain(value: Any) -> bool:

@@ -101,6 +101,7 @@ def test_a_thought_is_never_the_answer(opening, closing):
         ('{"count": 5 // sure }', FIVE, "correct"),
         ('{"row": "http://a # b"}', '{"row": "http://a # b"}', "correct"),
         ('{"rows": [Elm [4], <Oak [2, 3]>]}', '{"rows": ["Elm [4]", "Oak"]}', "correct"),
+        ('{"rows": [(a) Elm, <(b) Oak>]}', '{"rows": ["(a) Elm", "(b) Oak"]}', "correct"),
         ("{row: Elm, value: 7.5}", BEST, "correct"),
         ('{"rows": [Ours (large), ViT-B/16]}', '{"rows": ["ViT-B/16", "Ours (large)"]}', "correct"),
         ('{‘row’: ‘Elm’, “value": “7.5”}', BEST, "correct"),

@@ -8,6 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import highlightbench as hb
+from highlightbench.loading import CONFIGS
 from highlightbench.scoring import REASONS, normalise
 
 SHARED = Path(__file__).parents[3] / "shared"
@@ -195,7 +196,7 @@ def test_noise_never_raises(pieces):
     assert hb.judge('{"count":' + "".join(pieces), THREE).reason in REASONS
 
 
-@pytest.mark.parametrize("config", ["synthetic", "ladder"])
+@pytest.mark.parametrize("config", [config for config in CONFIGS if config != "real"])
 def test_the_prompts_own_last_line_is_never_an_answer(config):
     rows = hb.load_dataset(config, "test").select_columns(["question", "answer"])[:]
     echoes = {question.splitlines()[-1]: gold for question, gold in zip(*rows.values(), strict=True)}
