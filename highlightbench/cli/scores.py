@@ -76,7 +76,8 @@ def format_scores(scores: Mapping[str, float]) -> str:
 def _interval(scores: Mapping[str, float], prefix: str) -> str:
     if f"{prefix}ci_low" not in scores:
         return ""
-    return f"  (95% interval {scores[f'{prefix}ci_low']:.1%} to {scores[f'{prefix}ci_high']:.1%})"
+    label = "" if prefix else "95% interval "
+    return f"  ({label}{scores[f'{prefix}ci_low']:.1%} to {scores[f'{prefix}ci_high']:.1%})"
 
 
 def _by_rung(scores: Mapping[str, float]) -> str:
@@ -86,7 +87,7 @@ def _by_rung(scores: Mapping[str, float]) -> str:
         for cause in CAUSES
         if f"cause/{cause}" in scores
     ]
-    sections = {"Exact match by rung": rungs, "Lost to each cause": causes}
+    sections = {"Exact match by rung": rungs, "Lost to each cause (95% intervals, for all together)": causes}
     return "\n\n".join("\n".join([heading, *lines]) for heading, lines in sections.items() if lines)
 
 
