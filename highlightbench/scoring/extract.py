@@ -36,8 +36,9 @@ def extract(text: str, keys: Set[str]) -> Answer | str:
     """
     # Most replies hold one plain JSON object, which the standard library reads several times faster.
     if plain := _ONE_PLAIN_OBJECT.fullmatch(text):
+        as_json = text if '"' in text or "\\" in text else text.replace("'", '"')
         try:
-            answer, _ = STRICT_JSON.raw_decode(text, start := plain.end(1))
+            answer, _ = STRICT_JSON.raw_decode(as_json, start := plain.end(1))
         except (ValueError, RecursionError):
             pass
         else:

@@ -1,6 +1,7 @@
 """Turns the shapes in which references come into columns, leaving images undecoded."""
 
 from collections.abc import Iterable, Mapping, Set
+from itertools import repeat
 from typing import Any
 
 FIELDS = ("answer", "family", "subtask", "markup", "variant", "table_id", "image_id", "marked_values", "plan")
@@ -22,11 +23,18 @@ def as_columns(references: Any) -> tuple[dict[str, list[Any]], bool]:
     references = as_list(references, "references")
     if all(isinstance(reference, str) for reference in references):
         return _from_batch({"answer": references}), False
-    rows = [row if isinstance(row, dict | Mapping) else {"answer": row} for row in references]
-    for index, row in enumerate(rows):
-        if "answer" not in row:
-            raise ValueError(f'reference {index} is a row with no "answer"; it has {list(row)}')
-    return {field: [row.get(field) for row in rows] for field in FIELDS}, True
+    rows = [row if type(row) is dict else _as_row(row) for row in references]
+    columns = {field: list(map(dict.get, rows, repeat(field))) for field in FIELDS}
+    if None in columns["answer"]:
+        index = columns["answer"].index(None)
+        raise ValueError(f'reference {index} is a row with no "answer"; it has {list(rows[index])}')
+    return columns, True
+
+
+def _as_row(reference: Any) -> dict[str, Any]:
+    if isinstance(reference, Mapping):
+        return {key: reference[key] if key in FIELDS else None for key in reference}  # It may decode lazily.
+    return {"answer": reference}
 
 
 def _without_images(dataset: Any) -> Any:

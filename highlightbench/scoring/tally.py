@@ -59,29 +59,31 @@ class Tally:
                 f"Mismatch in the number of predictions ({len(predictions)}) "
                 f"and references ({len(columns['answer'])})"
             )
-        outcomes, by_table, by_rung = [], [], []
+        # A Counter's `+=` costs twice as much.
+        outcomes, by_table = defaultdict[tuple[Any, ...], int](int), defaultdict[Any, int](int)
+        by_rung = []
         rows = zip(predictions, *(columns[field] for field in FIELDS), strict=True)
         for prediction, answer, family, subtask, markup, variant, table, image, marked, plan in rows:
             try:
-                verdict = judge(prediction, answer)
+                correct, reason, _, lenient = verdict = judge(prediction, answer)
                 outcome: tuple[Any, ...]
-                outcome = (from_rows, verdict.reason, verdict.lenient, family, subtask, markup, variant)
+                outcome = (from_rows, reason, lenient, family, subtask, markup, variant)
                 if variant in _PROBED_VARIANTS:
                     if subtask == PROBED_SUBTASK:
                         marked = [] if marked is None or variant == "n" else as_list(marked, "marked_values")
                         outcome += (None, *probe(verdict, answer, marked))
                     elif subtask in _PRESENCE_SUBTASKS:
                         outcome += (normalise(read_gold(answer).get("present")) == "true",)
-                outcomes.append(outcome)
+                outcomes[outcome] += 1
             except NotAReply as error:
-                raise NotAReply(f"prediction {len(outcomes)}: {error}") from None
+                raise NotAReply(f"prediction {sum(outcomes.values())}: {error}") from None
             except (TypeError, ValueError) as error:
-                raise ValueError(f"reference {len(outcomes)}: {error}") from None
+                raise ValueError(f"reference {sum(outcomes.values())}: {error}") from None
             if variant in _RUNGS:
                 question = (None if part is None else str(part) for part in (table, plan))
-                by_rung.append((*question, markup, variant, verdict.reason))
+                by_rung.append((*question, markup, variant, reason))
             table = image if table is None else table
-            by_table.append((None if table is None else str(table), verdict.correct))
+            by_table[None if table is None else str(table), correct] += 1
         self._outcomes.update(outcomes)
         self._by_table.update(by_table)
         self._by_rung.update(by_rung)

@@ -93,7 +93,7 @@ def _parse_gold(answer: str) -> dict[str, Any]:
             f"a gold answer may be at most {MAX_DEPTH} deep and hold {MAX_CONTAINERS:,} lists and objects"
         )
     gold = fold_keys(parsed)
-    if len(gold) < len(parsed):
+    if gold is not parsed and len(gold) < len(parsed):
         raise ValueError(f"keys ignore case, so those of a gold answer must differ by more: {list(parsed)}")
     return gold
 
