@@ -2,9 +2,8 @@
 
 Usage: python dataset_script/make_card.py [RUN...]
 
-Runs replace the baselines in cards/summary.json, and their scores by today's rules are all that is kept of
-them. Without any, the card is made from the summary as it stands. The counts of `real` are refreshed if
-it is built.
+Each run joins the baselines in cards/summary.json, in place of any of the same model on the same data. Its
+scores, by today's rules, are all that is kept of it. The counts of `real` are refreshed if it is built.
 """
 
 import argparse
@@ -42,9 +41,10 @@ def main() -> None:
     runs = parser.parse_args().runs
     summary = json.loads(SUMMARY.read_bytes())
     try:
-        summary["baselines"] = [baseline(run) for run in runs] or summary["baselines"]
+        latest = {_identity(one): one for one in [*summary["baselines"], *map(baseline, runs)]}
     except InputError as error:
         parser.error(str(error))
+    summary["baselines"] = [latest[identity] for identity in sorted(latest)]
     if (config_folder("real") / "README.md").exists():
         summary["real"] = counts("real")
     SUMMARY.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
@@ -56,6 +56,12 @@ def main() -> None:
     for name, png in draw_pictures(validation).items():
         (DATASET / "pictures" / f"{name}.png").write_bytes(png)
     (DATASET / "README.md").write_text(card_content(summary, validation), encoding="utf-8", newline="\n")
+
+
+def _identity(baseline: dict[str, Any]) -> tuple[Any, ...]:
+    """What tells two lines of the card apart, in the order that they stand in."""
+    names = ("split", "model", "condition", "filters")
+    return CONFIGS.index(baseline["config"]), *map(baseline.get, names), "decode" in baseline["settings"]
 
 
 def card_content(summary: dict[str, Any], validation: list[Row]) -> str:

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib
+import numpy as np
 import typst
 from PIL import Image, ImageOps
 
@@ -84,8 +85,7 @@ def _ladder() -> bytes:
                 {"words": f"{words} steps" if words.isdigit() else words, "file": f"{name}-{level}.png"}
             )
         dials.append({"name": name, "rungs": rungs})
-    # A palette would round the faintest fills away.
-    return _typeset("ladder.typ", images, dials, exact_colors=True)
+    return _typeset("ladder.typ", images, dials)
 
 
 def _step_word(step: Step) -> str:
@@ -119,7 +119,7 @@ def _telling_piece(image: Image.Image, graph: Docgraph) -> Image.Image:
     return frame
 
 
-def _typeset(layout: str, images: dict[str, bytes], content: Any, exact_colors: bool = False) -> bytes:
+def _typeset(layout: str, images: dict[str, bytes], content: Any) -> bytes:
     with TemporaryDirectory() as folder:
         for name, png in images.items():
             Path(folder, f"{name}.png").write_bytes(png)
@@ -135,7 +135,14 @@ def _typeset(layout: str, images: dict[str, bytes], content: Any, exact_colors: 
             font_paths=[Path(matplotlib.get_data_path(), "fonts")],
         )
     assert isinstance(page, bytes)
-    image = Image.open(BytesIO(page)).convert("RGB")
-    return png_bytes(
-        image if exact_colors else image.quantize(255, Image.Quantize.MAXCOVERAGE).convert("RGB")
-    )
+    return png_bytes(_with_few_colors(Image.open(BytesIO(page)).convert("RGB")))
+
+
+def _with_few_colors(image: Image.Image) -> Image.Image:
+    """At most 256. The commonest stay exact, or the faintest fills would be rounded away."""
+    pixels = np.asarray(image)
+    codes = pixels @ np.array([1 << 16, 1 << 8, 1])
+    colors, counts = np.unique(codes, return_counts=True)
+    is_common = np.isin(codes, colors[np.argsort(counts)[-128:]])
+    rounded = image.quantize(128, Image.Quantize.MAXCOVERAGE).convert("RGB")
+    return Image.fromarray(np.where(is_common[..., None], pixels, np.asarray(rounded)))

@@ -46,4 +46,6 @@ def init_project(folder: Path) -> list[str]:
     script = folder / DATASET_NAME / f"{DATASET_NAME}.py"
     if script.exists():
         raise InputError(f"`datasets` would take {script} for a loading script and refuse it: rename it")
+    if (folder / "metrics" / METRIC_NAME).is_dir() and (folder / DATASET_NAME / "__init__.py").is_file():
+        return []  # A clone, where both names load as it is.
     return write_new(folder, under(DATASET_NAME, dataset_files()) | under(METRIC_NAME, metric_files()))

@@ -27,6 +27,7 @@ def own_wheel() -> tuple[str, bytes]:
     files = under("highlightbench", code | dataset_files()) | under(
         info, metadata | {"WHEEL": _WHEEL.encode()}
     )
+    files = dict(sorted(files.items(), key=lambda item: (item[0].startswith(info), item[0])))
     record = [f"{name},sha256={_digest(content)},{len(content)}\n" for name, content in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
     with ZipFile(wheel := BytesIO(), "w") as archive:
