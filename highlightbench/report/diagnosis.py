@@ -23,7 +23,7 @@ from ..subtasks import FAMILIES
 from .accuracy import ALL_MARKUPS, HEADERS, family_label, names_in
 from .claims import NOTABLE_RATE, Finding
 from .exhibit import BLUE, GRAY, GREEN, ORANGE, PINK, Column, Estimate, Exhibit, Line, heading, points, span
-from .findings import format_faults
+from .findings import format_claim, format_faults
 from .names import changed_settings
 from .results import Case, Result, failed, is_correct, is_usable, paired, share, shortfall
 
@@ -37,7 +37,7 @@ class Cause(NamedTuple):
     color: str
 
 
-_FORMAT = Cause("format", "It gives replies that hold no usable answer.", "a reply is unusable", GRAY)
+_FORMAT = Cause("format", "", "spoiled by an unusable reply", GRAY)
 RUNG_CAUSES = {
     "seeing": Cause("seeing", "It fails to see markup.", "right once told where the marks are", BLUE),
     "lure": Cause("lure", "Markup lures it to wrong answers.", "right once the marks are not drawn", PINK),
@@ -125,7 +125,9 @@ def findings(diagnosis: Diagnosis) -> Iterator[Finding]:
         # A question on several markups could blame one for another's fault.
         if alone := [one for one in diagnosis.traced if one.question.markups == {markup}]:
             yield _unseen(diagnosis, markup, alone)
-            yield from _unused(diagnosis, markup, alone)
+            rest = [one for one in diagnosis.traced if markup not in one.question.markups]
+            yield from _unused(diagnosis, markup, alone, rest)
+            yield from _unanswered(diagnosis, markup, alone, rest)
 
 
 def exhibits(diagnosis: Diagnosis) -> list[Exhibit]:
@@ -211,8 +213,6 @@ def _behind(traced: Sequence[Traced], cause: str) -> list[Case]:
 def _counts(traced: Sequence[Traced], name: str, cause: Cause) -> str:
     signs = Counter(one.share(name) > 0 for one in traced if one.share(name))
     against = f", and {signs[False]:,} went the other way" if signs[False] else ""
-    if name == "format":
-        return f"Unusable replies spoil {signs[True]:,} of {len(traced):,} questions{against}."
     return f"{signs[True]:,} of {len(traced):,} questions are {cause.mended}{against}."
 
 
@@ -224,7 +224,8 @@ def _cause(diagnosis: Diagnosis, name: str) -> Finding:
         evidence += format_faults(diagnosis.result, [c for one in traced for c in one.cases])
     floor = NOTABLE_RATE if name in ("reasoning", "format") else 0
     run = diagnosis.result.number
-    return Finding(run, cause.label, cause.claim, evidence, lost, lost.value, _behind(traced, name), floor)
+    claim = format_claim(diagnosis.result) if name == "format" else cause.claim
+    return Finding(run, cause.label, claim, evidence, lost, lost.value, _behind(traced, name), floor)
 
 
 def _unseen(diagnosis: Diagnosis, markup: str, alone: Sequence[Traced]) -> Finding:
@@ -241,11 +242,12 @@ def _unseen(diagnosis: Diagnosis, markup: str, alone: Sequence[Traced]) -> Findi
     )
 
 
-def _unused(diagnosis: Diagnosis, markup: str, alone: Sequence[Traced]) -> Iterator[Finding]:
+def _unused(
+    diagnosis: Diagnosis, markup: str, alone: Sequence[Traced], rest: Sequence[Traced]
+) -> Iterator[Finding]:
     """A markup that it fails to apply, though it is told where the marks are."""
     if "reasoning" not in diagnosis.causes:
         return
-    rest = [one for one in diagnosis.traced if markup not in one.question.markups]
     cases, others = ([one.cases[-1] for one in side if is_usable(one.cases[-1])] for side in (alone, rest))
     if gap := shortfall(cases, others):
         wrong = failed(cases)
@@ -258,6 +260,26 @@ def _unused(diagnosis: Diagnosis, markup: str, alone: Sequence[Traced]) -> Itera
             gap,
             gap.value * len(cases) / len(diagnosis.traced),
             wrong,
+        )
+
+
+def _unanswered(
+    diagnosis: Diagnosis, markup: str, alone: Sequence[Traced], rest: Sequence[Traced]
+) -> Iterator[Finding]:
+    """A model that misses a markup may say so in words, or decline, and that counts as format."""
+    cases, others = ([one.cases[0] for one in side] for side in (alone, rest))
+    if gap := shortfall(cases, others, is_usable):
+        spoiled = [one for one in alone if not is_usable(one.cases[0])]
+        yield Finding(
+            diagnosis.result.number,
+            f"format/{markup}",
+            f"It gives no usable answer more often where {markup} matters.",
+            f"That is {len(spoiled):,} of {len(cases):,} replies, against "
+            f"{sum(not is_usable(case) for case in others):,} of {len(others):,} others. Told where the "
+            f"marks are, it gets {sum(is_correct(one.cases[1]) for one in spoiled):,} of them right.",
+            gap,
+            gap.value * len(cases) / len(diagnosis.traced),
+            [one.cases[0] for one in spoiled],
         )
 
 

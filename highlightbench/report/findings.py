@@ -22,6 +22,10 @@ def unusable(cases: Sequence[Case]) -> list[Case]:
     return [case for case in cases if not is_usable(case) and case.answer.finish_reason != MISSING]
 
 
+def format_claim(result: Result) -> str:
+    return "It declines to answer." if result.is_pipeline else "It gives replies that hold no usable answer."
+
+
 def format_faults(result: Result, cases: Sequence[Case]) -> str:
     """Sentences, each after a space, on what is wrong with the unusable replies among these."""
     if not (cases := unusable(cases)):
@@ -45,9 +49,7 @@ def bad_format(result: Result) -> Iterator[Finding]:
         yield Finding(
             result.number,
             "format",
-            "It declines to answer."
-            if result.is_pipeline
-            else "It gives replies that hold no usable answer.",
+            format_claim(result),
             f"That is {rate.count:,} of {rate.n:,} replies, or {points(rate.value)}% ({span(rate)})."
             + format_faults(result, answered),
             rate,

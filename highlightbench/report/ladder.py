@@ -14,6 +14,8 @@ from .results import Case, Result, is_correct, share
 
 # A whole table, made small, would not show how these dials' levels differ.
 _SEEN_CLOSE_UP = ("fill", "weight", "underline", "ink")
+# In levels. A short run gives a wider interval than this, and its words must not sound sure.
+_SETTLED_WITHIN = 3
 
 
 class Reach(NamedTuple):
@@ -32,7 +34,8 @@ class Reach(NamedTuple):
     def words(self) -> str:
         if self.level is None:
             return "the run lacks the level at which it falls"
-        return reach_in_words(self.dial, self.level)
+        low, high = self.interval
+        return ("uncertain: " if high - low > _SETTLED_WITHIN else "") + reach_in_words(self.dial, self.level)
 
 
 def curves(result: Result) -> dict[str, dict[int, Estimate]]:

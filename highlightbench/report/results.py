@@ -155,11 +155,11 @@ def difference(pairs: Sequence[tuple[Case, Case]]) -> Estimate | None:
     return Estimate(mean(clusters), len(pairs), partial(difference_interval, clusters))
 
 
-def shortfall(cases: Sequence[Case], others: Sequence[Case]) -> Estimate | None:
-    """How much lower accuracy is on `cases` than on other questions."""
+def shortfall(cases: Sequence[Case], others: Sequence[Case], test: Test = is_correct) -> Estimate | None:
+    """How much less often `cases` pass the test than other questions do."""
     if not (cases and others):
         return None
-    lower, higher = (_clusters(side, map(is_correct, side)) for side in (cases, others))
+    lower, higher = (_clusters(side, map(test, side)) for side in (cases, others))
     return Estimate(mean(higher) - mean(lower), len(cases), partial(contrast_interval, higher, lower))
 
 

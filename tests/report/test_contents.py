@@ -231,3 +231,10 @@ def test_runs_of_one_model_get_different_names(solve):
     assert [result.name for result in build_report(runs).results] == [
         f"last [{run.path.name}]" for run in runs
     ]
+
+
+def test_saying_that_there_is_no_such_markup_is_format_and_names_the_markup(solve):
+    def solver(row):
+        return "No cell is bold." if (row["markup"], row["variant"]) == ("bold", "image") else row["answer"]
+
+    assert sorted(topics(build_report([solve(solver, "diagnostic")]))) == ["format", "format/bold"]
