@@ -41,11 +41,9 @@ def add_command(commands: Commands) -> None:
 def write_own_page(
     runs: Sequence["Run"], rows: Sequence[Sequence["Row"]] | None = None, page: Path | None = None
 ) -> "Report":
-    """What a command calls once it has finished its runs. The page goes in the first one's folder."""
+    """What a command calls once it has finished its runs. By default the page goes in the first."""
     from ..report import build_report, write_page
 
-    if not isinstance(runs, Sequence):  # TEMPORARY: until run and score pass lists
-        runs, rows = [runs], [rows]
     report, page = build_report(runs, rows), page or runs[0].path / _PAGE
     write_page(report, page)
     print(f"Report: {page}", file=sys.stderr)

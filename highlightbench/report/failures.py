@@ -129,7 +129,7 @@ class Browser:
             "id": case.row["id"],
             "reason": case.verdict.reason,
             "output": output,
-            "note": _NOTES.get(case.answer.finish_reason),
+            "note": _NOTES.get(case.answer.reply.finish_reason),
             "trace": _trace(case.answer.details.get("trace")),
             "system": self._text(system) if (system := result.run.info["settings"].get("system")) else None,
             "prompt": self._text(result.run.prompt_for(case.row)),

@@ -100,6 +100,13 @@ def _name_groups(axes: Axes, exhibit: Exhibit, color: str, width: float) -> None
         axes.axvline(end - 0.5, color=color, linewidth=width)
 
 
+def _legend_below(axes: Axes, columns: int, gap: float = 2) -> None:
+    """It belongs to the axes, as a figure's legend would move onto the caption of a saved file."""
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=gap, ncols=columns, columnspacing=1
+    )
+
+
 def _percents(estimate: Estimate) -> tuple[float, float, float]:
     low, high = estimate.interval or (estimate.value, estimate.value)
     return 100 * estimate.value, 100 * low, 100 * high
@@ -162,7 +169,7 @@ def _bars(figure: Figure, exhibit: Exhibit, mark: Mark) -> None:
             axes.text(x, high + 2, whole(cell.value), ha="center", size=8)
     axes.set_xticks(range(len(exhibit.columns)), [column.label for column in exhibit.columns])
     axes.set(xlim=(-0.5, len(exhibit.columns) - 0.5), ylim=(0, 110), yticks=(0, 50, 100))
-    figure.legend(loc="outside lower center", ncols=len(exhibit.lines))
+    _legend_below(axes, len(exhibit.lines))
     _name_groups(axes, exhibit, "#dddddd", 0.8)
 
 
@@ -183,7 +190,7 @@ def _stack(figure: Figure, exhibit: Exhibit, mark: Mark) -> None:
     for y, line in enumerate(exhibit.lines):
         axes.text(101, y, f"n = {line.n:,}", va="center", size=8)
     axes.set_xlim(0, 100)
-    figure.legend(loc="outside lower center", ncols=2 if len(exhibit.columns) > 3 else 3)
+    _legend_below(axes, 2)
     _name_lines(axes, exhibit)
 
 
@@ -240,9 +247,9 @@ def _steps(figure: Figure, exhibit: Exhibit, mark: Mark) -> None:
     figure.set_size_inches(_CHART_INCHES, 3)
     axes = figure.subplots()
     _curves(axes, exhibit, mark, [int(column.label) for column in exhibit.columns])
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.set(xlabel="Training step", ylabel="%")
-    figure.legend(loc="outside upper center", ncols=2 if len(exhibit.lines) == 4 else 3, columnspacing=1)
+    _legend_below(axes, 2 if len(exhibit.lines) == 4 else 3, gap=3.6)
 
 
 _DRAW = {

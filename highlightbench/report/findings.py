@@ -33,7 +33,7 @@ def format_faults(result: Result, cases: Sequence[Case]) -> str:
     if result.is_pipeline:
         return " Its traces say why it declines."
     [(reason, _)] = Counter(case.verdict.reason for case in cases).most_common(1)
-    ends = Counter(case.answer.finish_reason for case in cases)
+    ends = Counter(case.answer.reply.finish_reason for case in cases)
     counts = {
         "The right value is in {:,}, bare or under another key.": sum(case.verdict.lenient for case in cases),
         "The token cap cut off {:,}.": ends["length"],

@@ -11,7 +11,7 @@ from ..run.backend import Answer
 from ..run.folder import Run
 from ..run.imported import MISSING
 from ..run.questions import Row
-from ..scoring import FORMAT_ERRORS, RUNGS, VARIANTS, Probe, Reply, Verdict, judge, probe
+from ..scoring import FORMAT_ERRORS, RUNGS, VARIANTS, Probe, Verdict, judge, probe
 from ..scoring.intervals import (
     Cluster,
     clusters_of,
@@ -179,7 +179,7 @@ def judge_runs(runs: Sequence[Run], rows: Sequence[Sequence[Row]] | None = None)
 
 
 def judge_case(run: int, row: Row, answer: Answer) -> Case:
-    verdict = judge(Reply(answer.prediction, answer.finish_reason), row["answer"])
+    verdict = judge(answer.reply, row["answer"])
     family, subtask, markup, variant = ("" if row.get(f) is None else str(row[f]) for f in FACETS)
     probed = None
     if variant in VARIANTS and subtask == PROBED_SUBTASK:

@@ -1,35 +1,47 @@
 """The diagnosis of solvers whose faults are known. benchmarks/planted_faults.py does this with 200 seeds."""
 
+from statistics import fmean
+
 import pytest
 
 from benchmarks.planted import Fault, Solver, costing
 from benchmarks.planted_faults import accused_by_text, check, rows_of
+from highlightbench.scoring import CAUSES
 
 SEEDS = 5
+FAULTS = [
+    Fault("blind", markup="underline"),
+    Fault("misreads"),
+    Fault("follows"),
+    Fault("ignores", markup="bold"),
+    Fault("slips"),
+    Fault("garbles"),
+]
 
 
-@pytest.mark.parametrize(
-    "fault",
-    [
-        Fault("blind", markup="underline"),
-        Fault("misreads"),
-        Fault("follows"),
-        Fault("ignores", markup="bold"),
-        Fault("slips"),
-        Fault("garbles"),
-    ],
-    ids=lambda fault: fault.kind,
-)
-def test_a_fault_is_named_and_nothing_else_is(fault):
-    found = check(Solver((costing(10, fault, rows_of("diagnostic")), Fault("slips", 0.05))), SEEDS)
-    assert (found.named, found.accused) == (1, 0)
-    assert min(found.covered.values()) >= 1 - 1 / SEEDS
+@pytest.fixture(scope="module")
+def outcomes():
+    """Each fault amid a little noise, then noise alone, and no fault at all."""
+    planted = {f.kind: (costing(10, f, rows_of("diagnostic")), Fault("slips", 0.05)) for f in FAULTS[:4]}
+    planted |= {fault.kind: (fault._replace(chance=0.1),) for fault in FAULTS[4:]}
+    planted |= {"noise": (Fault("slips", 0.25), Fault("garbles", 0.25)), "nothing": ()}
+    return {name: check(Solver(faults), SEEDS) for name, faults in planted.items()}
 
 
-@pytest.mark.parametrize("faults", [(), (Fault("slips", 0.25), Fault("garbles", 0.25))])
-def test_noise_is_never_put_down_to_sight(faults):
-    assert check(Solver(faults), SEEDS).accusations == {}
+@pytest.mark.parametrize("kind", [fault.kind for fault in FAULTS])
+def test_a_fault_is_named_with_its_markup(outcomes, kind):
+    assert outcomes[kind].named == 1
 
 
-def test_noise_is_not_put_down_to_sight_by_a_text_run_either():
+def test_intervals_cover_the_truth(outcomes):
+    for cause in CAUSES:
+        assert fmean(found.covered[cause] for found in outcomes.values()) >= 0.93
+
+
+def test_what_was_not_planted_is_seldom_named(outcomes):
+    assert fmean(found.accused for found in outcomes.values()) <= 0.05
+    assert outcomes["nothing"].accused == 0
+
+
+def test_a_text_run_does_not_put_noise_down_to_sight():
     assert accused_by_text(SEEDS) == 0

@@ -10,6 +10,7 @@ from highlightbench.scoring import CAUSES, RUNGS
 from highlightbench.scoring.causes import markups_of
 from highlightbench.scoring.intervals import _student_t
 from highlightbench.scoring.tally import Tally
+from highlightbench.table import Plan
 
 SAID = {"R": '{"count": 1}', "W": '{"count": 2}', "U": "I cannot tell."}
 
@@ -117,9 +118,7 @@ def test_several_markups_count_under_each():
 
 
 def test_the_scorer_reads_a_plans_markups_as_the_dsl_does():
-    from highlightbench.table import Plan
-
-    for plan in set(hb.load_dataset("synthetic", "validation")["plan"]):
+    for plan in {*hb.load_dataset("diagnostic", "test")["plan"], *hb.load_dataset("ladder", "test")["plan"]}:
         assert markups_of("several", plan) == Plan.from_json(plan).markups
 
 
