@@ -47,7 +47,7 @@ class Fault(NamedTuple):
 
     @property
     def topics(self) -> list[str]:
-        """The findings that name it."""
+        """The findings that name it. The last is the most exact."""
         cause = _CAUSES[self.kind]
         return [cause, f"{cause}/{self.markup}"] if self.markup else [cause]
 

@@ -61,6 +61,7 @@ def solvers(diagnostic: Sequence[Row]) -> dict[str, Solver]:
         "Breaks the format": (garbles,),
         "Slips 25%": (noise,),
         "Blind to underline, and slips 25%": amid(noise, blind),
+        "Blind to highlight, and slips 25%": amid(noise, fault("blind", "highlight")),
         "Misreads, and slips 25%": amid(noise, misreads),
         "Follows the marker, and slips 25%": amid(noise, follows),
         "Ignores bold, and slips 25%": amid(noise, ignores),
@@ -107,7 +108,7 @@ def check(solver: Solver, seeds: int, configs: Sequence[str] = ("diagnostic", "c
         false = {finding.topic for summary in page for finding in summary.findings} - true
         accusations.update(false)
         accused += bool(false)
-    least = min((named[topic] / seeds for topic in planted), default=None)
+    least = min((named[fault.topics[-1]] / seeds for fault in solver.faults), default=None)
     return Outcome(
         truth, {cause: covered[cause] / seeds for cause in CAUSES}, least, accused / seeds, accusations
     )

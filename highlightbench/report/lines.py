@@ -37,7 +37,9 @@ def _causes(summary: Summary, diagnosis: Diagnosis) -> Iterator[str]:
     found = {finding.topic: finding for finding in summary.findings}
     yield "  Points lost (95% intervals for the causes together):"
     for name, lost in sorted(diagnosis.estimates.items(), key=lambda item: -item[1].value):
-        verdict = found[name].claim if name in found else "not established"
+        # A fault with one markup can stand out among its own questions and not among all.
+        narrower = (finding.claim for topic, finding in found.items() if topic.startswith(f"{name}/"))
+        verdict = found[name].claim if name in found else next(narrower, "not established")
         yield f"    {name:<11}{points(lost.value):>5}  {f'({span(lost)})':<17}{verdict}"
     unseen = [finding for topic, finding in found.items() if topic.startswith("seeing/")]
     unseen.sort(key=lambda finding: -finding.estimate.value)
