@@ -56,9 +56,7 @@ def run(
             if not folder or error.gave_up or not folder.answers:
                 raise
             advice = f"If they always fail, `highlightbench score {folder.partial} --missing-as-wrong`"
-            raise UnansweredError(
-                f"{error}\n  {advice} with this run's data options scores the rest."
-            ) from None
+            raise UnansweredError(f"{error}\n  {advice} scores the rest.") from None
         if not folder:
             return None
         if missing := [row["id"] for row in questions.rows if row["id"] not in folder.answers]:
