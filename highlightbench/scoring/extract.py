@@ -35,18 +35,18 @@ def extract(text: str, keys: Set[str]) -> Answer | str:
     That is `empty`, `truncated` or `no_json`. Keys are case-folded.
     """
     # Most replies hold one plain JSON object, which the standard library reads several times faster.
-    if plain := _ONE_PLAIN_OBJECT.fullmatch(text):
+    is_shallow = len(text) < MAX_DEPTH or text.count("[") < MAX_DEPTH
+    if is_shallow and (plain := _ONE_PLAIN_OBJECT.fullmatch(text)):
         as_json = text if '"' in text or "\\" in text else text.replace("'", '"')
         try:
             answer, _ = STRICT_JSON.raw_decode(as_json, start := plain.end(1))
-        except (ValueError, RecursionError):
+        except ValueError:
             pass
         else:
             if answer.keys() != keys:
                 answer = fold_keys(answer)
-            is_shallow = len(text) < MAX_DEPTH or text.count("[") < MAX_DEPTH
             # A key that was given twice leaves a colon over.
-            if len(answer) == text.count(":", start, text.index("}", start)) > 0 and is_shallow:
+            if len(answer) == text.count(":", start, text.index("}", start)) > 0:
                 return answer
     if "{" not in text:
         return "no_json" if text.strip() else "empty"

@@ -26,8 +26,9 @@ def as_columns(references: Any) -> tuple[dict[str, list[Any]], bool]:
     rows = [row if type(row) is dict else _as_row(row) for row in references]
     columns = {field: list(map(dict.get, rows, repeat(field))) for field in FIELDS}
     if None in columns["answer"]:
-        index = columns["answer"].index(None)
-        raise ValueError(f'reference {index} is a row with no "answer"; it has {list(rows[index])}')
+        for index, row in enumerate(rows):
+            if "answer" not in row:
+                raise ValueError(f'reference {index} is a row with no "answer"; it has {list(row)}')
     return columns, True
 
 

@@ -205,6 +205,16 @@ def test_the_prompts_own_last_line_is_never_an_answer(config):
         assert hb.judge(f"{echo}\n{gold}\n{echo}", gold).correct
 
 
+def test_the_manuals_examples_hold():
+    manual = (Path(__file__).parents[2] / "docs" / "scoring.md").read_text(encoding="utf-8")
+    examples = dict(re.findall(rf"^\| `(.*)` \| `({'|'.join(REASONS)})` \|", manual, re.MULTILINE))
+    examples |= dict.fromkeys(
+        re.findall(r"`([^`]*count[^`]*5[^`]*)`[, ]", manual.split("**Spellings**")[1]), "correct"
+    )
+    assert len(examples) > 15
+    assert {said: hb.judge(said, '{"count": 5}').reason for said in examples} == examples
+
+
 def test_the_cards_examples_hold():
     card = (Path(__file__).parents[2] / "cards" / "metric.md").read_text(encoding="utf-8")
     examples = re.findall(r"^\| `(\{.*)` \| `(.*)` \| `(\w+)` \|$", card, re.MULTILINE)
