@@ -39,7 +39,7 @@ def wording_of(row: dict) -> str:
 
 
 def guess(row: dict, rng: Random) -> str:
-    """An answer of the asked shape, drawn from the table's own values and labels without a look at its marks."""
+    """An answer of the asked shape, drawn at random from the table's own values and labels."""
     graph, plan = _graph(row["docgraph"]), Plan.from_json(row["plan"])
     scope = plan.steps[0]
     rows = list(scope.rows or graph.row_labels.values())

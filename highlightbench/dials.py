@@ -49,8 +49,8 @@ DIALS = {
     ),
     "shades": Dial(
         "the steps of a heat map, and its size",
-        "tells {} steps of shade apart",
-        ("2", "3", "4", "6", "8", "12"),
+        "tells {} of shade apart",
+        tuple(f"{steps} steps" for steps in (2, 3, 4, 6, 8, 12)),
     ),
     "weights": Dial(
         "the weights of type in one table, and its size",
@@ -70,5 +70,9 @@ def reach_in_words(dial: str, reach: float) -> str:
     skill, levels, passed = DIALS[dial].skill, DIALS[dial].levels, int(reach)
     if passed == 0:
         return f"does not pass the easiest level, where a model {skill.format(levels[0])}"
-    beyond = "the hardest level" if passed == len(levels) else f"not {levels[passed]}"
-    return f"{skill.format(levels[passed - 1])}, {beyond}"
+    reached = skill.format(levels[passed - 1])
+    if passed == len(levels):
+        return f"{reached}, the hardest level"
+    # A count needs its noun only once.
+    count, _, noun = levels[passed].partition(" ")
+    return f"{reached}, not {count if levels[passed - 1].partition(' ')[2] == noun != '' else levels[passed]}"

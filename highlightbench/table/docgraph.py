@@ -9,7 +9,6 @@ from operator import attrgetter
 from typing import Any
 
 from ..errors import InputError
-from .colors import COLOR_NAMES
 from .markups import ARROWS, GRADE_KINDS, MARKUP_KINDS, MARKUPS
 from .values import is_missing, plain_number
 
@@ -107,8 +106,9 @@ class Docgraph:
                 raise InputError(f"a shade or a weight is a step of 0 or more: {cell}")
             if min(cell.row, cell.column) < 0 or min(cell.row_span, cell.column_span) < 1:
                 raise InputError(f"a cell has a negative position or an empty span: {cell}")
-            if cell.highlight not in _COLORS or cell.color not in _COLORS or cell.arrow not in _ARROWS:
-                raise InputError(f"colours are {COLOR_NAMES} and arrows are {ARROWS}, but found {cell}")
+            for name, values in _VALUES.items():
+                if getattr(cell, name) not in values:
+                    raise InputError(f"a cell's {name} is one of {values}, but found {cell}")
         if self.row_count * self.column_count > MAX_GRID_POSITIONS:
             raise InputError(f"a table may have at most {MAX_GRID_POSITIONS:,} grid positions")
         if not (0 <= self.header_rows <= self.row_count and 0 <= self.label_columns <= self.column_count):
@@ -272,5 +272,4 @@ class Docgraph:
         return cls.from_dict(graph)
 
 
-_COLORS = (None, *COLOR_NAMES)
-_ARROWS = (None, *ARROWS)
+_VALUES = {name: (None, *kind.values) for name, kind in MARKUP_KINDS.items() if kind.values}

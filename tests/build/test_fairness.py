@@ -8,7 +8,7 @@ from highlightbench import InputError
 from highlightbench.build.fairness import Scene, fair_answer
 from highlightbench.build.pose import pose_freely
 from highlightbench.build.rows import validate_row
-from highlightbench.subtasks import SUBTASKS, Slots
+from highlightbench.subtasks import PAPER_SUBTASKS, SUBTASKS, Slots
 from highlightbench.table import Cell, Docgraph, Filter, Plan, Unanswerable, execute
 
 BOLD = (Filter("bold"),)
@@ -77,7 +77,7 @@ def test_an_unfair_question_is_refused(lines, subtask, slots, doubts, reason):
 
 def test_a_table_gets_questions_as_it_stands():
     graph = table("X|*2.5|1.1", "Y|1.2|*3.4", "Z|0.7|–", "W|*1.9|2.2")
-    questions = pose_freely(Scene(graph), Random(0), False, SUBTASKS, 21)
+    questions = pose_freely(Scene(graph), Random(0), False, PAPER_SUBTASKS, 21)
     names = {question.subtask.name for question in questions}
     assert {"bold_presence", "argmax_reasoning", "column_missingness", "rank_selection"} <= names
     assert not names & {"underline_presence", "best_selection", "color_anchor_retrieval"}

@@ -130,5 +130,5 @@ def test_the_words_for_a_level_agree_with_its_rung():
     for level in LEVELS:
         size, shades, weights = (RUNGS[dial, level] for dial in ("size", "shades", "weights"))
         assert DIALS["size"].levels[level - 1] == f"{size.rows} by {size.columns}"
-        assert DIALS["shades"].levels[level - 1] == str(shades.shades)
+        assert DIALS["shades"].levels[level - 1] == f"{shades.shades} steps"
         assert DIALS["weights"].levels[level - 1].startswith(str(len(weights.weights)))

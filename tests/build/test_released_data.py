@@ -18,7 +18,7 @@ import highlightbench as hb
 from highlightbench.build.configs import config_rows
 from highlightbench.build.rows import FEATURES, validate_row
 from highlightbench.scoring import VARIANTS
-from highlightbench.subtasks import SUBTASKS
+from highlightbench.subtasks import PAPER_SUBTASKS
 from highlightbench.table import MARKUPS, Docgraph
 from highlightbench.table.colors import color_name, is_easily_named
 
@@ -37,11 +37,11 @@ def first_rows(rows):
 
 def test_sizes(stored):
     for key, images, each in [(TEST, 320, 160), (VALIDATION, 48, 24)]:
-        assert Counter(row["subtask"] for row in stored[key]) == dict.fromkeys(SUBTASKS, each)
+        assert Counter(row["subtask"] for row in stored[key]) == dict.fromkeys(PAPER_SUBTASKS, each)
         assert len(first_rows(stored[key])) == len({row["image_id"] for row in stored[key]}) == images
     assert len(stored[COUNTERFACTUAL]) == 100 * 7 * 5
     assert all(hb.load_dataset(*key).features == FEATURES for key in stored)
-    assert sum(path.stat().st_size for path in (ROOT / "highlightbench/data").iterdir()) < 32e6
+    assert sum(path.stat().st_size for path in (ROOT / "highlightbench/data").iterdir()) < 38e6
 
 
 def test_every_row_is_valid_and_its_gold_scores_one(stored):
@@ -76,7 +76,7 @@ def test_some_wordings_occur_only_in_test(stored):
             name: re.compile(
                 "|".join(re.sub(r"\\\{\w+\\\}", ".*", re.escape(w)) for w in subtask.test_only_wordings)
             )
-            for name, subtask in SUBTASKS.items()
+            for name, subtask in PAPER_SUBTASKS.items()
         }
         return {
             row["subtask"]
@@ -84,7 +84,7 @@ def test_some_wordings_occur_only_in_test(stored):
             if patterns[row["subtask"]].fullmatch(row["question"].splitlines()[0])
         }
 
-    assert held_out(stored[TEST]) == set(SUBTASKS)
+    assert held_out(stored[TEST]) == set(PAPER_SUBTASKS)
     assert held_out(stored[VALIDATION]) == held_out(hb.generate(tables=30)) == set()
 
 

@@ -68,7 +68,7 @@ def test_leading_numbers(text, number):
         ([], "at least one"),
         ([{"row": 0, "column": 0, "column_span": 2}, {"row": 0, "column": 1}], "two cells cover"),
         ([{"row": 0, "column": 0, "row_span": 10**9}], "at most"),
-        ([{"row": 0, "column": 0, "color": "teal"}], "colours are"),
+        ([{"row": 0, "column": 0, "color": "teal"}], "color is one of"),
         ([{"row": 0}], "not a docgraph"),
         ([{"row": 0, "column": 0, "text": 84.6}], "must be a string"),
     ],
