@@ -59,13 +59,13 @@ def _patterns(key: str, bare_piece: str) -> tuple[re.Pattern[str], re.Pattern[st
 _IN_OBJECT = _patterns(_KEY, f"{_BARE_PIECE}|{_THOUSANDS}")
 _IN_LIST = _patterns("(?P<key>)", _BARE_PIECE)
 _CUT_KEY = re.compile(rf"{_GAP}(?P<key>{_OPEN_STRING}|{_STRING}|{_BARE_KEY}|){_GAP}\\?{_END}")
-_NEXT_KEY = re.compile(_GAP + _KEY)
+_NEXT_KEY = re.compile(rf"{_GAP}(?P<key>{_STRING}|(?:{_BARE_KEY})(?={_COLON}))")
 _AFTER_CLOSING = re.compile(rf">?{_GAP}(?P<separator>,|(?=\{{))?")
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 # After a letter, `^`, `_` or `$`, a brace is LaTeX's unless a quoted key follows.
 _OBJECT = (
-    rf"\{{(?:{_GAP}(?:(?:{_STRING}){_COLON}|(?:{_OPEN_STRING}|{_STRING}|)\s*+\Z)"
+    rf"\{{(?:{_GAP}(?:(?:{_STRING})(?:{_COLON}| ?[= ] ?[\w\"\[])|(?:{_OPEN_STRING}|{_STRING}|)\s*+\Z)"
     rf"|(?<![a-zA-Z^_$]\{{){_GAP}(?:\}}|(?:{_BARE_KEY})(?:{_COLON}|\Z)))"
 )
 OBJECT_START = re.compile(rf"{_OBJECT}|\[(?=\s*+\\?{_OBJECT})")
@@ -79,6 +79,9 @@ _PRINTED_NUMBER = re.compile(
 # A word with no quotes is a label only where one is asked for. `{"count": about four}` is not read.
 _LABEL_KEYS = frozenset({"row", "rows", "column", "columns", "ranking", "values"})
 _ELLIPSES = ("...", "…")
+_BARE_PLACEHOLDER = re.compile(r"[?NXnx]|integer|number|label|true(?: or | ?[/|] ?)false")
+# A description such as `<the model's name>`. A label has capitals or digits far more often.
+_DESCRIPTION = re.compile(r"<[a-z_' ]*?(?:label|number|integer|name|answer)[a-z_' ]*+>")
 _PLACEHOLDER_WORD = re.compile(
     "labels?|numbers?|values?|rows?|columns?|count|name|answer|result|difference|cell|integer|int|float"
     "|string|str|text|boolean|bool|list|array|true|false|null|or|the|a|of|your|here|s|n|x"
@@ -194,7 +197,7 @@ class Reader:
             text = _unquote(token)
             return Blank.PLACEHOLDER if self._is_placeholder(text) else text
         token = without_markup(token.strip()).strip()
-        if self._is_placeholder(token) or token in ("?", "N", "X", "n", "x", "integer", "number", "label"):
+        if self._is_placeholder(token) or _BARE_PLACEHOLDER.fullmatch(token):
             return Blank.PLACEHOLDER
         if in_brackets := token[:1] + token[-1:] == "<>":
             token = token[1:-1].strip()
@@ -213,7 +216,11 @@ class Reader:
         words = set(re.findall(r"[^\W\d_]+", inner))
         if not words or inner in _CONSTANTS or inner in _WORDS or _PRINTED_NUMBER.fullmatch(inner):
             return inner in _ELLIPSES
-        return inner in self._asked or all(map(_PLACEHOLDER_WORD.fullmatch, words))
+        return (
+            bool(_DESCRIPTION.fullmatch(text))
+            or inner in self._asked
+            or all(map(_PLACEHOLDER_WORD.fullmatch, words))
+        )
 
 
 def _put(container: Any, key: str, value: Any) -> None:

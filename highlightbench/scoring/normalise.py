@@ -58,12 +58,8 @@ def normalise(value: object) -> Key:
     if _PLAIN_LABEL.fullmatch(text):
         text = text.lower().replace(" ", "")
         return _WORDS.get(text, text)
-    written, text = text, _clean(text)
+    text = _clean(text)
     if number := _NUMBER.fullmatch(text):
-        if not written.isascii():  # NFKC would make 102 of 10², so a raised digit is marked first.
-            text = _clean(_RAISED_OR_LOWERED.sub(lambda run: "_^"[bool(run[1])] + run[0], written))
-            if not (number := _NUMBER.fullmatch(text)):
-                return text
         return Decimal(number[1].replace(",", ""))
     return _WORDS.get(text, text) if text.strip("-") else None
 
@@ -84,6 +80,8 @@ def _clean(text: str) -> str:
     # A decoration is dropped only where something remains: a lone arrow is not a missing value.
     if not text.isascii():
         if len(text) <= MAX_LABEL_LENGTH:
+            # NFKC would make 102 of 10², so such a digit is marked first, as LaTeX marks it.
+            text = _RAISED_OR_LOWERED.sub(lambda digit: ("^" if digit[1] else "_") + digit[0], text)
             text = unicodedata.normalize("NFKC", text)
         text = "".join(_DASH.sub("-", _INVISIBLE.sub("", text)).split())
         text = _ARROWS.sub("", text) or text

@@ -7,6 +7,8 @@ THOUGHT_MARKS = {
     "<think>": "</think>",
     "<seed:think>": "</seed:think>",
     "[THINK]": "[/THINK]",  # Magistral
+    "[think]": "[/think]",
+    "<|think|>": "<|end|>",  # Solar
     "◁think▷": "◁/think▷",  # Kimi
     "<|channel>thought": "<channel|>",  # Gemma 4
     "<unused94>": "<unused95>",  # MedGemma
@@ -29,6 +31,7 @@ _TAG = r"(?i:think(?:ing)?|thoughts?|reasoning|analysis|scratchpad|[a-z]{2,12}+[
 _MARK = re.compile(
     "|".join([rf"<(/?{_TAG})(?: [^<>]*+)?>", *map(re.escape, [*THOUGHT_MARKS, *sorted(_CLOSERS)])])
 )
+_BEFORE_A_VALUE = ('": "', '":"')
 _QUOTES = ('""', "''", "``")
 
 
@@ -51,10 +54,11 @@ def without_thinking(text: str) -> str | None:
             continue  # The model speaks of the mark.
         if tag[0] == "/" if tag else mark[0] in _CLOSERS:
             said.clear()  # The chat template opened this thought, before the reply began.
+        elif text.endswith(_BEFORE_A_VALUE, 0, start):
+            continue  # It is text in the answer.
         else:
             closer = f"</{tag}>" if tag else THOUGHT_MARKS[mark[0]]
-            end = text.find(closer, position)
-            if end < 0:
+            if (end := text.find(closer, position)) < 0:
                 return None
             said.append(text[kept_from:start])
             position = end + len(closer)

@@ -47,6 +47,7 @@ def test_a_thought_is_never_the_answer(opening, closing):
         (f"<think>{SIX}</reasoning>{FIVE}", FIVE, "truncated"),
         (f"No `<think>` is needed. {FIVE}<|end|>", FIVE, "correct"),
         (f"analysis: five are bold. {FIVE}", FIVE, "correct"),
+        ('{"count": 5, "why": "<think> is not needed"}', FIVE, "correct"),
         # The last attempt
         (f'{FIVE} No: {{"count": 6', FIVE, "truncated"),
         (f'{FIVE} No: {{"count": 56', FIVE, "truncated"),
@@ -62,6 +63,7 @@ def test_a_thought_is_never_the_answer(opening, closing):
         (f'{{"count": 6, no wait\n{FIVE}', FIVE, "correct"),
         (f'I must write {{"count": a number, so: {FIVE}', FIVE, "correct"),
         ('{"count": 6 "was": {"count": 5}}', FIVE, "no_json"),
+        (f'{FIVE} No: {{"count" = 6}}', FIVE, "no_json"),
         # A repeat
         (f'{FIVE}\n{{"count": 5', FIVE, "correct"),
         (f"{FIVE}\n```json\n{{\n", FIVE, "correct"),
@@ -75,6 +77,8 @@ def test_a_thought_is_never_the_answer(opening, closing):
         (f'{BEST} as in {{"row": <label>, "value": <number>}}', BEST, "correct"),
         ('{"rows": ["A"]} like {"rows": [<label>, ...]} or {"rows": ["..."]}', '{"rows": ["A"]}', "correct"),
         ('{"up": null} as {"up": "<number or null>"} asks', '{"up": null}', "correct"),
+        (f'{FIVE} as in {{"count": <number of bold cells>}}', FIVE, "correct"),
+        ('{"present": true} as in {"present": true/false}', '{"present": true}', "correct"),
         ('{"row": "<label>"}', ELM, "no_json"),
         ('{"rows": ["A", ...]}', '{"rows": ["A"]}', "no_json"),
         # Wrappers
@@ -127,6 +131,7 @@ def test_a_thought_is_never_the_answer(opening, closing):
         ('{"value": "7³"}', '{"value": "7"}', "wrong"),
         ('{"value": "7.5₂"}', '{"value": "7.52"}', "wrong"),
         ('{"row": "224^{2}"}', '{"row": "224²"}', "correct"),
+        ('{"row": "Net-3²"}', '{"row": "Net-32"}', "wrong"),
         ('{"column": "R2"}', '{"column": "R²"}', "correct"),
     ],
 )
