@@ -9,14 +9,12 @@ from ..errors import InputError
 try:
     from transformers import Trainer, TrainerCallback
 
-    from ..run.vlm.in_memory import evaluate_model
+    from ..run.vlm.in_memory import evaluate_model, prepare_evaluation
     from ..run.vlm.prompter import Prompter
 except ImportError as error:
     raise InputError('the callback needs transformers and torch: pip install ".[vlm]" in a clone') from error
 
-from ..run.backend import Decoding
-from ..run.conditions import make_groups
-from ..run.questions import load_questions
+_USUAL = {"config": "synthetic", "split": "validation", "condition": "image"}
 
 
 class HighlightBenchCallback(TrainerCallback):
@@ -25,9 +23,19 @@ class HighlightBenchCallback(TrainerCallback):
 
     A callback is given no way to log, so it takes the trainer:
     `trainer.add_callback(HighlightBenchCallback(trainer))`. The other options are `evaluate_model`'s.
+    With `config="diagnostic"` it logs the causes of errors, and with `config="ladder"` the reaches.
+    `name` replaces `highlightbench` in the log.
     """
 
-    def __init__(self, trainer: Any, every: int | None = None, processor: Any = None, **options: Any) -> None:
+    def __init__(
+        self,
+        trainer: Any,
+        every: int | None = None,
+        processor: Any = None,
+        *,
+        name: str | None = None,
+        **options: Any,
+    ) -> None:
         if not isinstance(trainer, Trainer):
             raise InputError(
                 "the callback takes the trainer first: trainer.add_callback(HighlightBenchCallback(trainer))"
@@ -36,11 +44,22 @@ class HighlightBenchCallback(TrainerCallback):
             raise InputError(f"every must be a whole number of steps, 1 or more, not {every!r}")
         self._trainer, self._every, self._options = trainer, every, options
         self._processor = processor or trainer.processing_class
-        self._prefix = f"eval_{_name_after_checks(self._processor, options)}/"
+        default_name = _name_after_checks(trainer, self._processor, options)
+        self._name = name or default_name
         self._latest: tuple[int, dict[str, float]] | None = None
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._latest = None
+
+    def _prefix(self) -> str:
+        """Of several callbacks with one name, the later ones are numbered, so that no two curves mix."""
+        namesakes = [
+            other
+            for other in self._trainer.callback_handler.callbacks
+            if isinstance(other, HighlightBenchCallback) and other._name == self._name
+        ]
+        number = namesakes.index(self) + 1 if self in namesakes else 1
+        return f"eval_{self._name}/" if number == 1 else f"eval_{self._name}_{number}/"
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         is_due = self._every and state.global_step % self._every == 0
@@ -58,7 +77,8 @@ class HighlightBenchCallback(TrainerCallback):
             return self._latest[1]
         options = {"accelerator": trainer.accelerator} | self._options
         scores = evaluate_model(trainer.model, self._processor, **options)
-        scores = {self._prefix + name: value for name, value in scores.items()}
+        prefix = self._prefix()
+        scores = {prefix + name: value for name, value in scores.items()}
         self._latest = state.global_step, scores
         # Logging clears this flag, which would cost the step its own line with the loss.
         should_log = control.should_log
@@ -67,22 +87,18 @@ class HighlightBenchCallback(TrainerCallback):
         return scores
 
 
-def _name_after_checks(processor: Any, options: dict[str, Any]) -> str:
-    """A name that tells two callbacks apart. Bad options raise here, and not after hours of training."""
-    parameters = signature(evaluate_model)
-    call = parameters.bind(None, processor, **options)
+def _name_after_checks(trainer: Any, processor: Any, options: dict[str, Any]) -> str:
+    """An evaluation's name in the log. Bad options raise here, and not after hours of training."""
+    call = signature(evaluate_model).bind(trainer.model, processor, **options)
     call.apply_defaults()
-    given = call.arguments
     try:
-        Prompter(processor, given["image_options"])
+        Prompter(processor)
     except InputError as error:
         raise InputError(f"{error} (the callback uses `processor=`, or else the trainer's)") from None
-    Decoding(given["max_new_tokens"])
-    questions = load_questions(str(given["config"]), given["split"], given["limit"])
-    make_groups(questions.rows, given["condition"], given["max_pixels"])
+    prepare_evaluation(call.arguments)
     unusual = [
-        Path(given[name]).name
-        for name in ("config", "split", "condition")
-        if given[name] != parameters.parameters[name].default
+        Path(value).name
+        for name, usual in _USUAL.items()
+        if (value := call.arguments[name] or usual) != usual
     ]
     return "_".join(["highlightbench", *unusual])

@@ -72,6 +72,9 @@ def test_it_joins_the_trainers_evaluations_and_can_pick_the_best_checkpoint(make
         ({"split": "dev"}, "dev"),
         ({"condition": "deaf"}, "deaf"),
         ({"limt": 3}, "limt"),
+        ({"markup": "italic"}, "italic"),
+        ({"decode": "json"}, "json"),
+        ({"prompt": "No slot"}, "question"),
         ({"max_new_tokens": 0}, "max_new_tokens"),
         ({"processor": object()}, "processor="),
     ],
@@ -79,3 +82,24 @@ def test_it_joins_the_trainers_evaluations_and_can_pick_the_best_checkpoint(make
 def test_bad_options_raise_before_training(make_trainer, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         hb.HighlightBenchCallback(make_trainer(), **options)
+
+
+def test_it_logs_causes_and_reaches_with_the_controls_of_a_run(make_trainer):
+    trainer = make_trainer(max_steps=1)
+    controls = {"decode": "schema", "system": "Be brief.", "prompt": "Look. {question}", "max_new_tokens": 40}
+    for options in (
+        {"config": "diagnostic", "limit": 4, "subtask": "marker_counting"},
+        {"config": "ladder", "variant": "size-1", "limit": 2},
+        {"config": "ladder", "variant": ["fill-1"], "limit": 1},
+        {"name": "bold", "markup": "bold", "limit": 1},
+    ):
+        trainer.add_callback(hb.HighlightBenchCallback(trainer, **controls, **options))
+    trainer.train()
+    assert logged(trainer, "eval_highlightbench_diagnostic/cause/format") == [(1, 0)]
+    for name in (
+        "highlightbench_diagnostic/cause/seeing",
+        "highlightbench_ladder/reach/size",
+        "highlightbench_ladder_2/ladder/fill/1",
+        "bold/markup/bold",
+    ):
+        assert steps(trainer, f"eval_{name}") == [1]

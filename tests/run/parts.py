@@ -6,7 +6,7 @@ import json
 import numpy as np
 from PIL import Image
 
-from highlightbench.run.backend import Answer, Backend
+from highlightbench.run.backend import Answer, Backend, Group
 
 SHORT = "What is the top value?"
 LONG = " ".join(["Which row of the table has it"] * 8) + " at the very end?"
@@ -14,6 +14,13 @@ LONG = " ".join(["Which row of the table has it"] * 8) + " at the very end?"
 
 def picture(width, height, seed=0):
     return Image.fromarray(np.random.default_rng(seed).integers(0, 255, (height, width, 3), dtype="uint8"))
+
+
+def groups_of(*asked):
+    return [
+        Group({f"{i}.{j}": text for j, text in enumerate(texts)}, image and (lambda image=image: image))
+        for i, (image, texts) in enumerate(asked)
+    ]
 
 
 def png(image):

@@ -13,7 +13,7 @@ from highlightbench.run.folder import open_run
 from highlightbench.run.questions import load_questions
 from highlightbench.run.vlm import checkpoint as checkpoints
 from tests.run.parts import contents, predictions
-from tests.run.tiny_models import FAST, PLAIN, build, solo_tokens, template
+from tests.run.tiny_models import COPIED, FAST, build, solo_tokens, template, tokens_of
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
@@ -36,7 +36,7 @@ def texts_in(folder):
     return [line["prediction"] for line in predictions(folder)]
 
 
-@pytest.mark.parametrize("architecture", FAST + PLAIN)
+@pytest.mark.parametrize("architecture", FAST + COPIED)
 def test_a_saved_checkpoint_decodes_greedily_whatever_it_saved(
     architecture, checkpoint, scores_of, command, own_set, tmp_path
 ):
@@ -48,7 +48,7 @@ def test_a_saved_checkpoint_decodes_greedily_whatever_it_saved(
     assert texts_in(tmp_path / "out") == solo_texts(*build(architecture), own_set)
     run = open_run(tmp_path / "out")
     assert run.info["settings"]["decoding"] == "greedy"
-    assert run.info["notes"]["path"] == ("fast" if architecture in FAST else "plain")
+    assert run.info["notes"]["path"] == "fast"
     assert scores["token_cap_rate"] == sum(a.finish_reason == "length" for a in run.answers) / 10
 
 
@@ -76,6 +76,8 @@ def test_the_default_cap_fits_every_gold_answer_at_a_token_a_byte(config):
         ("image_processor.resample", lambda *_: ["--image-options", '{"resample": 0}']),
         ("settings.max_new_tokens was 8 and is now 9", lambda *_: ["--max-new-tokens", 9]),
         ("settings.dtype", lambda *_: ["--dtype", "bfloat16"]),
+        ("settings.system", lambda *_: ["--system", "Be brief."]),
+        ("settings.thinking", lambda *_: ["--thinking", "on"]),
         ("settings.decoding", lambda *_: ["--temperature", 0.5]),
         ('condition was "image" and is now "blind"', lambda *_: ["--condition", "blind"]),
     ],
@@ -169,6 +171,14 @@ def test_a_model_is_spread_over_gpus_only_when_one_is_too_small():
     assert checkpoints.place_on_gpus(70, free) == {"device_map": "balanced", "max_memory": free}
 
 
+def test_a_quantised_checkpoint_is_sized_by_its_files(checkpoint):
+    source = checkpoints._locate(str(checkpoint(change=lambda model, _: model.to(torch.float8_e4m3fn))))
+    config, parameters = build("llava")[0].config, build("llava")[0].num_parameters()
+    assert checkpoints.weight_bytes(source, config, torch.bfloat16, False) == 2 * parameters
+    config.quantization_config = {"quant_method": "fp8"}
+    assert parameters < checkpoints.weight_bytes(source, config, torch.bfloat16, False) < 1.2 * parameters
+
+
 def test_a_model_that_accelerate_has_dispatched(
     checkpoint, scores_of, command, own_set, tmp_path, monkeypatch
 ):
@@ -184,7 +194,8 @@ def test_a_model_that_accelerate_has_dispatched(
 
 def test_a_real_vlm_on_the_real_data(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    small = ["--image-options", '{"size": {"longest_edge": 512}}', "--max-new-tokens", 16]
+    small = ["--image-options", '{"size": {"longest_edge": 512}}', "--max-new-tokens", 40]
+    small += ["--decode", "schema"]
     status, out, err = cli(SMOLVLM, "--split", "validation", "--limit", 14, *small)
     assert status == 0 and "By family" in out and "14/14" in err
     run = open_run("runs/SmolVLM-256M-Instruct-synthetic-validation-first14")
@@ -192,6 +203,7 @@ def test_a_real_vlm_on_the_real_data(cli, tmp_path, monkeypatch):
     rows = hb.load_dataset("synthetic", split="validation").select(range(14))
     expected = hb.score([answer.prediction for answer in run.answers], rows)
     assert {name: run.scores[name] for name in expected} == expected
+    assert expected["format_error_rate"] == run.scores["token_cap_rate"] == 0
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="GPU kernels may round float32 differently by shape")
@@ -201,7 +213,7 @@ def test_a_real_vlm_gives_the_tokens_of_generate_in_float32():
     size = {"size": {"longest_edge": 512}}
     backend = checkpoints.open_checkpoint(SMOLVLM, Decoding(12), dtype="float32", image_options=size)
     groups = make_groups(load_questions(split="validation", limit=3).rows, "image", None)
-    tokens = dict(backend.generate(groups))
+    tokens = tokens_of(backend, groups)
     model, processor = backend._plain.model, AutoProcessor.from_pretrained(SMOLVLM)
     processor.image_processor.size = size["size"]
     assert backend.notes["path"] == "fast"

@@ -7,24 +7,17 @@ from hypothesis import strategies as st
 
 from highlightbench.errors import InputError
 from highlightbench.run.backend import Decoding, Group
-from highlightbench.run.vlm import fast
 from highlightbench.run.vlm.backend import TransformersBackend
 from highlightbench.run.vlm.prompter import Prompter
-from tests.run.parts import LONG, SHORT, picture
-from tests.run.tiny_models import FAST, PLAIN, build, solo_tokens, template
+from highlightbench.run.vlm.reply import Reply
+from tests.run.parts import LONG, SHORT, groups_of, picture
+from tests.run.tiny_models import COPIED, FAST, build, solo_tokens, template, tokens_of
 
 WIDE, TALL = picture(260, 70), picture(70, 200, seed=1)
 
 
 def backend_of(model, processor, cap=20, **options):
     return TransformersBackend("tiny", lambda: model, processor, Decoding(cap), **options)
-
-
-def groups_of(*asked):
-    return [
-        Group({f"{i}.{j}": text for j, text in enumerate(texts)}, image and (lambda image=image: image))
-        for i, (image, texts) in enumerate(asked)
-    ]
 
 
 def solo(model, processor, groups, cap=20):
@@ -35,7 +28,7 @@ def solo(model, processor, groups, cap=20):
     }
 
 
-@pytest.mark.parametrize("architecture", FAST + PLAIN)
+@pytest.mark.parametrize("architecture", FAST + COPIED)
 def test_short_and_long_questions_on_two_tables_in_both_orders_equal_their_solo_runs(architecture):
     model, processor = build(architecture)
     groups = groups_of((WIDE, [SHORT, LONG, SHORT + " Why?"]), (TALL, [SHORT]))
@@ -44,8 +37,21 @@ def test_short_and_long_questions_on_two_tables_in_both_orders_equal_their_solo_
     for order in (groups, groups[::-1]):
         for plain in (False, True):
             backend = backend_of(model, processor, plain=plain)
-            assert dict(backend.generate(order)) == expected
-            assert backend.notes["path"] == ("fast" if architecture in FAST and not plain else "plain")
+            assert tokens_of(backend, order) == expected
+            assert backend.notes["path"] == ("plain" if plain else "fast")
+            assert plain or backend.notes["prefix_cache"] == ("tree" if architecture in FAST else "copied")
+
+
+@pytest.mark.parametrize("architecture", COPIED)
+def test_a_copied_prefix_is_read_once_and_serves_prompts_shorter_than_the_window(architecture):
+    model, processor = build(architecture)
+    groups = groups_of((None, ["A", "Be"]), (None, [LONG, SHORT]), (TALL, [LONG, "A", SHORT, "Why?"]))
+    expected, backend = solo(model, processor, groups, 40), backend_of(model, processor, 40)
+    assert tokens_of(backend, groups[:2]) | tokens_of(backend, groups[2:]) == expected
+    images = []
+    model.get_encoder(modality="image").register_forward_hook(lambda *_: images.append(1))
+    tokens_of(backend, groups[2:])
+    assert len(images) == 1 and backend.notes["prefix_cache"] == "copied"
 
 
 @pytest.mark.parametrize("architecture", FAST)
@@ -54,8 +60,8 @@ def test_several_prefixes_in_a_pass_as_on_a_gpu(architecture, images):
     model, processor = build(architecture)
     groups = groups_of(*zip(images, ([LONG, LONG + "?"], [SHORT], [SHORT, "And?"]), strict=True))
     backend = backend_of(model, processor)
-    backend._path._images_a_pass = 2
-    assert dict(backend.generate(groups)) == solo(model, processor, groups)
+    backend._paths[0]._images_a_pass = 2
+    assert tokens_of(backend, groups) == solo(model, processor, groups)
     assert backend.notes["path"] == "fast"
 
 
@@ -65,7 +71,7 @@ def test_the_fused_attention_that_gpus_use(monkeypatch):
     expected = solo(model, processor, groups)
     monkeypatch.setattr(torch.Tensor, "is_cpu", False)
     backend = backend_of(model, processor)
-    assert dict(backend.generate(groups)) == expected
+    assert tokens_of(backend, groups) == expected
     assert backend.notes["path"] == "fast"
 
 
@@ -83,7 +89,7 @@ def qwen():
 def test_any_batch_equals_its_solo_runs(qwen, questions, batch_size, cap):
     groups = groups_of(*zip((WIDE, TALL, WIDE), questions, strict=False))
     backend = backend_of(*qwen, cap, batch_size=batch_size)
-    assert dict(backend.generate(groups)) == solo(*qwen, groups, cap)
+    assert tokens_of(backend, groups) == solo(*qwen, groups, cap)
     assert backend.notes["path"] == "fast"
 
 
@@ -105,7 +111,7 @@ def test_variants_with_the_same_token_ids_share_nothing(qwen):
     marked = WIDE.copy()
     marked.paste("yellow", (30, 10, 120, 50))
     groups = groups_of((WIDE, [SHORT, LONG]), (marked, [SHORT, LONG]))
-    tokens = dict(backend_of(*qwen).generate(groups))
+    tokens = tokens_of(backend_of(*qwen), groups)
     assert tokens == solo(*qwen, groups)
     assert tokens["0.0"] != tokens["1.0"]
 
@@ -131,7 +137,7 @@ def test_there_is_exactly_one_bos(start):
     assert ids[0] == processor.tokenizer.bos_token_id and ids.count(ids[0]) == 1
 
 
-@pytest.mark.parametrize("architecture", FAST + PLAIN)
+@pytest.mark.parametrize("architecture", FAST + COPIED)
 def test_a_template_that_drops_the_image_is_an_error(architecture):
     model, processor = build(architecture)
     processor.chat_template = template("")
@@ -148,7 +154,7 @@ def test_a_template_with_the_image_last_gets_plain_batching(capsys):
     model, processor = build("llava")
     processor.chat_template = template("").replace("</s>", "<image></s>")
     groups = groups_of((WIDE, [SHORT, LONG]))
-    assert dict(backend_of(model, processor).generate(groups)) == solo(model, processor, groups)
+    assert tokens_of(backend_of(model, processor), groups) == solo(model, processor, groups)
     assert "Using plain batching" in capsys.readouterr().err
 
 
@@ -161,7 +167,7 @@ def test_a_model_that_fails_the_check_gets_plain_batching_and_says_so(capsys):
     model.model.language_model.register_forward_pre_hook(count_positions_itself, with_kwargs=True)
     groups = groups_of((WIDE, [SHORT, LONG]))
     backend = backend_of(model, processor)
-    assert dict(backend.generate(groups)) == solo(model, processor, groups)
+    assert tokens_of(backend, groups) == solo(model, processor, groups)
     assert "first logits differ" in capsys.readouterr().err
     assert backend.notes["path"] == "plain"
 
@@ -176,13 +182,14 @@ def test_overflow_is_an_error_and_not_a_score():
 def test_a_loop_reaches_the_cap_in_few_steps_with_the_same_tokens():
     model, processor = build("llava")
     model.generation_config.eos_token_id = 9999
+    processor.chat_template = template("<image>\n").replace("</s>", "")
     for layer in model.model.language_model.layers:  # Each token now decides the next, so a cycle must come.
         layer.self_attn.o_proj.weight.data *= 0.01
     groups = groups_of((WIDE, [SHORT, LONG]))
     expected = solo(model, processor, groups, 400)
     steps = []
     model.register_forward_hook(lambda *_: steps.append(1))
-    assert dict(backend_of(model, processor, 400).generate(groups)) == expected
+    assert tokens_of(backend_of(model, processor, 400), groups) == expected
     assert [len(tokens) for tokens in expected.values()] == [400, 400]
     assert len(steps) < 200
 
@@ -193,12 +200,12 @@ def test_wrong_guesses_change_nothing(monkeypatch):
     groups = groups_of((WIDE, [SHORT, LONG, "Why?"]), (TALL, [SHORT, "How?"]))
     expected = solo(model, processor, groups, 150)
 
-    def half_right(question, cap):
-        ahead = expected[question.id][len(question.reply) : -1][: len(question.reply) % 4]
-        return [*ahead, 5, 6, 7][: cap - len(question.reply) - 1]
+    def half_right(reply):
+        ahead = expected[reply.id][len(reply.tokens) : -1][: len(reply.tokens) % 4]
+        return [*ahead, 5, 6, 7]
 
-    monkeypatch.setattr(fast._Question, "guess", half_right)
-    assert dict(backend_of(model, processor, 150).generate(groups)) == expected
+    monkeypatch.setattr(Reply, "guess", half_right)
+    assert tokens_of(backend_of(model, processor, 150), groups) == expected
 
 
 @pytest.mark.parametrize("plain", [False, True])
@@ -213,8 +220,8 @@ def test_out_of_memory_shrinks_the_batch_and_not_the_image(plain, capsys):
 
     model.lm_head.register_forward_pre_hook(overflow_above_two)
     backend = backend_of(model, processor, plain=plain)
-    answers = list(backend.generate(groups))
-    assert len(answers) == 9 and dict(answers) == expected
+    replies = list(backend.generate(groups))
+    assert len(replies) == 9 and {reply.id: reply.tokens for reply in replies} == expected
     assert (backend.notes["batch_size"], backend.notes["path"]) == (2, "plain" if plain else "fast")
     assert "Out of memory" in capsys.readouterr().err
 
@@ -226,14 +233,17 @@ def test_out_of_memory_on_one_question_is_an_error():
         list(backend_of(model, processor).answer(groups_of((WIDE, [SHORT, LONG]))))
 
 
-def test_a_reasoning_model_gets_room_and_keeps_its_think_tags():
+@pytest.mark.parametrize("plain", [False, True])
+def test_no_step_uses_cudnn_attention_or_gives_accelerate_a_tensor_of_indices(plain):
     model, processor = build("llava")
-    assert TransformersBackend("", lambda: model, processor).settings["max_new_tokens"] == 256
-    processor.chat_template += "<think>\n"
-    processor.tokenizer.add_special_tokens({"extra_special_tokens": ["<think>", "</think>"]})
-    assert TransformersBackend("", lambda: model, processor).settings["max_new_tokens"] == 8192
-    tokens = processor.tokenizer.encode('{"a": 1}?</think>{"a": 2}<turn>', add_special_tokens=False)
-    assert Prompter(processor).decode(tokens) == '<think>{"a": 1}?</think>{"a": 2}'
+    seen = []
+
+    def look(module, arguments, options):
+        seen.append(torch.backends.cuda.cudnn_sdp_enabled() or torch.is_tensor(options["logits_to_keep"]))
+
+    model.register_forward_pre_hook(look, with_kwargs=True)
+    tokens_of(backend_of(model, processor, plain=plain), groups_of((WIDE, [SHORT, LONG])))
+    assert len(seen) > 3 and not any(seen) and torch.backends.cuda.cudnn_sdp_enabled()
 
 
 @pytest.mark.parametrize("plain", [False, True])
@@ -242,7 +252,7 @@ def test_sampling_follows_its_seed_and_top_p(qwen, plain):
 
     def sample(**options):
         decoding = Decoding(12, temperature=1.0, **options)
-        return dict(TransformersBackend("", lambda: qwen[0], qwen[1], decoding, plain=plain).generate(groups))
+        return tokens_of(TransformersBackend("", lambda: qwen[0], qwen[1], decoding, plain=plain), groups)
 
     assert sample(seed=1) == sample(seed=1) != sample(seed=2)
     assert sample(top_p=1e-6) == solo(*qwen, groups, 12)

@@ -2,10 +2,12 @@
 
 import torch
 import transformers as tf
+from PIL import ImageOps
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 FAST = ["qwen3_vl", "qwen2_5_vl", "internvl", "llava", "smolvlm"]
-PLAIN = ["gemma3", "qwen3_5"]
+# These have sliding windows or linear attention.
+COPIED = ["gemma3", "gemma4", "qwen3_5"]
 
 # Large weights make every token matter to what follows it.
 _TEXT = {
@@ -40,6 +42,8 @@ def build(architecture, seed=0):
 
 def solo_tokens(model, processor, image, question, cap):
     """What plain `generate` replies to one question, with no code of ours involved."""
+    if image and getattr(processor.image_processor, "do_center_crop", False):
+        image = ImageOps.pad(image, [max(image.size)] * 2, color="white")
     content = [{"type": "image", "image": image}] * bool(image) + [{"type": "text", "text": question}]
     inputs = processor.apply_chat_template(
         [{"role": "user", "content": content}],
@@ -52,9 +56,25 @@ def solo_tokens(model, processor, image, question, cap):
     return output[0, inputs["input_ids"].shape[1] :].tolist()
 
 
+def script(model, processor, text):
+    """Makes the model want to say `text` to one question, at one token a step, and then `x` for ever."""
+    wishes = processor.tokenizer.encode(text, add_special_tokens=False)
+    filler = processor.tokenizer.convert_tokens_to_ids("x")
+
+    def wish(module, inputs, logits):
+        logits[..., wishes.pop(0) if wishes else filler] += 1000
+
+    model.generation_config.eos_token_id = processor.tokenizer.eos_token_id
+    model.lm_head.register_forward_hook(wish)
+
+
+def tokens_of(backend, groups):
+    return {reply.id: reply.tokens for reply in backend.generate(groups)}
+
+
 def template(image, start=""):
     return (
-        start + "{% for message in messages %}<turn>user\n{% for part in message.content %}"
+        start + "{% for message in messages %}<turn>{{ message.role }}\n{% for part in message.content %}"
         "{% if part.type == 'image' %}" + image + "{% else %}{{ part.text }}{% endif %}{% endfor %}</s>"
         "{% endfor %}{% if add_generation_prompt %}<turn>assistant:{% endif %}"
     )
@@ -188,6 +208,29 @@ def _gemma3():
     return config, tf.Gemma3Processor(images, tokenizer, chat_template=chat, image_seq_length=4)
 
 
+def _gemma4():
+    marks = {"boi_token": "<boi>", "eoi_token": "<eoi>", "image_token": "<image>"}
+    audio = {"boa_token": "<boa>", "eoa_token": "<eoa>", "audio_token": "<audio>"}
+    tokenizer = _tokenizer("<|video|>", "<|channel>", "<channel|>", adds_bos=True, **marks, **audio)
+    layers = {"num_hidden_layers": 4, "layer_types": ["sliding_attention", "full_attention"] * 2}
+    layers |= {"sliding_window": 48, "num_kv_shared_layers": 2, "global_head_dim": 32}
+    layers |= {"vocab_size_per_layer_input": len(tokenizer), "hidden_size_per_layer_input": 8}
+    vision = {name: value for name, value in _VISION.items() if name != "image_size"}
+    config = tf.Gemma4Config(
+        text_config=_TEXT | {"vocab_size": len(tokenizer), "use_bidirectional_attention": "vision", **layers},
+        vision_config=vision | {"num_key_value_heads": 2, "head_dim": 16, "position_embedding_size": 128},
+        **{f"{name}_id": tokenizer.convert_tokens_to_ids(mark) for name, mark in marks.items()},
+    )
+    images = tf.Gemma4ImageProcessor(patch_size=8, max_soft_tokens=70)
+    return config, tf.Gemma4Processor(
+        tf.Gemma4AudioFeatureExtractor(),
+        images,
+        tokenizer,
+        tf.Gemma4VideoProcessor(),
+        chat_template=template("<image>", start="{{ bos_token }}"),
+    )
+
+
 _BUILDERS = {
     "qwen3_vl": _qwen3_vl,
     "qwen2_5_vl": _qwen2_5_vl,
@@ -196,4 +239,5 @@ _BUILDERS = {
     "llava": _llava,
     "smolvlm": _smolvlm,
     "gemma3": _gemma3,
+    "gemma4": _gemma4,
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -44,7 +45,7 @@ def open_checkpoint(
     weights = {"weights": base.identity(), "adapter": adapter and adapter.identity(), "dtype": dtype}
 
     def load_model() -> Any:
-        placement = _placement(config, getattr(torch, dtype), trust_remote_code)
+        placement = _placement(partial(weight_bytes, base, config, getattr(torch, dtype), trust_remote_code))
         load = partial(base.load, AutoModelForImageTextToText, trust_remote_code, dtype=dtype, **placement)
         model, report = load(output_loading_info=True)
         if missing := sorted(report["missing_keys"]):
@@ -125,20 +126,33 @@ def _base_of(adapter: _Source) -> str:
     return config["base_model_name_or_path"]
 
 
-def _placement(config: Any, dtype: Any, trust_remote_code: bool) -> dict[str, Any]:
-    if not torch.cuda.is_available():
-        return {"device_map": str(torch.accelerator.current_accelerator(check_available=True) or "cpu")}
+def weight_bytes(source: _Source, config: Any, dtype: Any, trust_remote_code: bool) -> int:
+    """The memory that the model's weights will take."""
+    if any(getattr(part, "quantization_config", None) for part in (config, config.get_text_config())):
+        # Quantised weights stay as they were saved, whatever `dtype` says.
+        if index := source.file("model.safetensors.index.json"):
+            names = set(json.loads(Path(index).read_bytes())["weight_map"].values())
+        else:
+            names = {"model.safetensors"}
+        if all(files := [source.file(name) for name in names]):
+            return sum(Path(str(file)).stat().st_size for file in files)
     with init_empty_weights():
         empty = AutoModelForImageTextToText.from_config(config, trust_remote_code=trust_remote_code)
+    return empty.num_parameters() * dtype.itemsize
+
+
+def _placement(measure_weights: Callable[[], int]) -> dict[str, Any]:
+    if not torch.cuda.is_available():
+        return {"device_map": str(torch.accelerator.current_accelerator(check_available=True) or "cpu")}
     rank, processes = int(os.environ.get("LOCAL_RANK", 0)), int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     count = torch.cuda.device_count()
     free = {gpu: torch.cuda.mem_get_info(gpu)[0] for gpu in range(rank % count, count, processes)}
-    return place_on_gpus(empty.num_parameters() * dtype.itemsize, free)
+    return place_on_gpus(measure_weights(), free)
 
 
-def place_on_gpus(weight_bytes: int, free_bytes: dict[int, int]) -> dict[str, Any]:
+def place_on_gpus(needed_bytes: int, free_bytes: dict[int, int]) -> dict[str, Any]:
     """Loading options: the first of this process's GPUs if the model fits it with room to work, else all."""
     first = min(free_bytes)
-    if len(free_bytes) == 1 or weight_bytes <= _WEIGHTS_SHARE * free_bytes[first]:
+    if len(free_bytes) == 1 or needed_bytes <= _WEIGHTS_SHARE * free_bytes[first]:
         return {"device_map": {"": first}}
     return {"device_map": "balanced", "max_memory": free_bytes}

@@ -1,13 +1,17 @@
 """The plain path: `generate` on a padded batch. It suits every model, and defines the right answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
-from transformers import GenerationConfig, PreTrainedModel
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from transformers import GenerationConfig, LogitsProcessorList, PreTrainedModel, StoppingCriteriaList
 
 from ..backend import Group
 from .prompter import Prompter
+from .reply import Reply
+from .vision_cache import VisionCache
 
 
 def core_of(model: Any) -> Any:
@@ -15,32 +19,28 @@ def core_of(model: Any) -> Any:
     return next(module for module in model.modules() if isinstance(module, PreTrainedModel))
 
 
-def generation_config(model: Any, tokenizer: Any, settings: dict[str, Any]) -> Any:
-    """Our decoding with the model's special tokens, and nothing else that its checkpoint saved."""
-    saved = core_of(model).generation_config
-    ends = tokenizer.eos_token_id if saved.eos_token_id is None else saved.eos_token_id
-    sampling = {}
-    if settings["decoding"] == "sampling":
-        sampling = {"temperature": settings["temperature"], "top_p": settings["top_p"], "top_k": 0}
-    ends = [ends] if isinstance(ends, int) else list(ends)
-    return GenerationConfig(
-        max_new_tokens=settings["max_new_tokens"],
-        do_sample=bool(sampling),
-        **sampling,
-        use_cache=True,
-        eos_token_id=ends,
-        pad_token_id=ends[0] if tokenizer.pad_token_id is None else tokenizer.pad_token_id,
-        bos_token_id=saved.bos_token_id,
-        decoder_start_token_id=saved.decoder_start_token_id,
-    )
+def end_tokens(model: Any, prompter: Prompter) -> set[int]:
+    """Those that the checkpoint saved, and the end of a turn, which some leave out (Qwen3.5)."""
+    saved = core_of(model).generation_config.eos_token_id
+    saved = prompter.tokenizer.eos_token_id if saved is None else saved
+    return {*([saved] if isinstance(saved, int) else saved or ()), *prompter.end_of_turn()}
+
+
+def without_cudnn_attention() -> AbstractContextManager[Any]:
+    """PyTorch prefers cuDNN on an H100, which plans anew for each shape. Nearly every step has a new one."""
+    kernels = SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.OVERRIDEABLE
+    return sdpa_kernel([*kernels, SDPBackend.MATH])
 
 
 class PlainPath:
     name = "plain"
 
-    def __init__(self, model: Any, prompter: Prompter, config: Any) -> None:
-        self.model, self.prompter, self.config = model, prompter, config
-        self.default_batch_size = 4 if model.device.type == "cpu" else 64
+    def __init__(self, model: Any, prompter: Prompter, vision_cache: VisionCache | None) -> None:
+        self.model, self.core, self.prompter = model, core_of(model), prompter
+        self._vision_cache = vision_cache
+
+    def default_batch_size(self, cap: int) -> int:
+        return 4 if self.core.device.type == "cpu" else 64
 
     def prepare(self, groups: Sequence[Group]) -> tuple[list[str], Any]:
         ids, texts, images = [], [], []
@@ -50,23 +50,54 @@ class PlainPath:
             images += [group.load_image()] * len(group.prompts) if group.load_image else []
         return ids, self.prompter.encode(texts, images, padding_side="left")
 
-    def generate(self, prepared: tuple[list[str], Any]) -> Iterator[tuple[str, list[int]]]:
-        """Each question's id and new tokens, up to and including the one that ends its reply."""
+    def generate(self, prepared: tuple[list[str], Any], replies: Mapping[str, Reply]) -> Iterator[Reply]:
+        """Fills in the replies. They take each token and say when they end, just as on the fast path."""
         ids, inputs = prepared
-        start = 1 if self.model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
-        for id, tokens in zip(ids, self._generate(inputs)[:, start:].tolist(), strict=True):
-            end = next((i + 1 for i, token in enumerate(tokens) if token in self.config.eos_token_id), None)
-            yield id, tokens[:end]
+        rows = [replies[id] for id in ids]
+        rules = rows[0].rules
+
+        def take_tokens(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+            chosen = [
+                reply.tokens[-1] if reply.finish_reason else reply.add(choice, own)
+                for reply, choice, own in zip(rows, rules.choose(logits), logits, strict=True)
+            ]
+            columns = torch.tensor(chosen, device=logits.device)[:, None]
+            return torch.full_like(logits, -torch.inf).scatter_(1, columns, 0)
+
+        def have_ended(tokens: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+            return torch.tensor([bool(reply.finish_reason) for reply in rows], device=tokens.device)
+
+        self._generate(
+            inputs,
+            rules.thinking_cap,
+            logits_processor=LogitsProcessorList([take_tokens]),
+            stopping_criteria=StoppingCriteriaList([have_ended]),
+        )
+        yield from rows
 
     def first_logits(self, inputs: Any) -> torch.Tensor:
-        options = {"max_new_tokens": 1, "output_logits": True, "return_dict_in_generate": True}
-        return self._generate(inputs, **options).logits[0][0]
+        return self._generate(inputs, 1, output_logits=True, return_dict_in_generate=True).logits[0][0]
 
-    def _generate(self, inputs: Any, **options: Any) -> Any:
-        # `generate` fills whatever a config leaves unset from the model's own, so that one has to go.
-        core = core_of(self.model)
-        saved, core.generation_config = core.generation_config, self.config
+    @contextmanager
+    def reading_images(self) -> Iterator[None]:
+        """Surrounds each call of the model that has pixels in it."""
+        with without_cudnn_attention(), self._vision_cache.serving() if self._vision_cache else nullcontext():
+            yield
+
+    def _generate(self, inputs: Any, cap: int, **options: Any) -> Any:
+        # `generate` fills whatever a config leaves unset from the model's own, with its sampling and
+        # penalties, so that one has to go.
+        saved = self.core.generation_config
+        self.core.generation_config = GenerationConfig(
+            max_new_tokens=cap,
+            do_sample=False,
+            use_cache=True,
+            bos_token_id=saved.bos_token_id,
+            decoder_start_token_id=saved.decoder_start_token_id,
+        )
         try:
-            return self.model.generate(**inputs.to(device=core.device, dtype=core.dtype), **options)
+            with self.reading_images():
+                inputs = inputs.to(device=self.core.device, dtype=self.core.dtype)
+                return self.model.generate(**inputs, **options)
         finally:
-            core.generation_config = saved
+            self.core.generation_config = saved

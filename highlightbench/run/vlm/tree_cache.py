@@ -7,34 +7,43 @@ token attends to the prefix and to its own question's earlier slots.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any
 
 import torch
 from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from .branch import Branch
+from .plain import core_of
+
 _PREFIX, _NOBODY = -1, -2
 _ALIGNMENT = 64  # Kernels want round widths, and on a CPU are compiled anew for each.
+_USUAL_REPLY = 32
 _WORTH_CLOSING_UP = 0.8
 _IMPLEMENTATION = "highlightbench_tree"
 
 
 class TreeCache:
-    def __init__(self, prefix_lengths: Sequence[int], room: int) -> None:
-        """`room` is a guess at the slots that a row will need after its prefix."""
+    """It suits models whose every layer attends to all earlier tokens."""
+
+    name = "tree"
+
+    def __init__(self, model: Any, prefix_lengths: Sequence[int], branches: Sequence[Branch]) -> None:
+        self._model, self._core = model, core_of(model)
         self._filled = list(prefix_lengths)
-        slots = torch.arange(_aligned(max(prefix_lengths) + room))
+        # A guess at the slots that each row will need after its prefix.
+        rooms = [0] * len(prefix_lengths)
+        for branch in branches:
+            rooms[branch.image] += len(branch.unread) + _USUAL_REPLY
+        slots = torch.arange(_aligned(max(prefix_lengths) + max(rooms)))
         self._owners = torch.where(slots < torch.tensor(prefix_lengths)[:, None], _PREFIX, _NOBODY)
         self._row_of = {image: image for image in range(len(prefix_lengths))}
         # For each layer, keys and values of the shape (image, head, slot, channel).
         self._layers: list[list[torch.Tensor]] = []
 
-    @property
-    def dtype(self) -> torch.dtype:
-        return self._layers[0][1].dtype
-
-    def store_prefixes(self, first_image: int, layers: Sequence[Any]) -> None:
-        rows, slots = self._owners.shape
+    def store_prefixes(self, first_image: int, cache: Any) -> None:
+        (rows, slots), layers = self._owners.shape, cache.layers
         self._layers = self._layers or [
             [new.new_zeros(rows, new.shape[1], slots, new.shape[3]) for new in (layer.keys, layer.values)]
             for layer in layers
@@ -43,7 +52,26 @@ class TreeCache:
             for store, new in zip(stores, (layer.keys, layer.values), strict=True):
                 store[first_image : first_image + len(new), :, : new.shape[2]] = new
 
-    def begin_step(self, runs: Sequence[tuple[int, int, int]]) -> None:
+    def read(self, branches: Sequence[Branch]) -> torch.Tensor:
+        """The logits after each branch's last unread token, and after each token of its guess."""
+        runs = [branch.unread + branch.guess for branch in branches]
+        self._begin_step([(b.image, b.number, len(run)) for b, run in zip(branches, runs, strict=True)])
+        positions = [b.position + i for b, run in zip(branches, runs, strict=True) for i in range(len(run))]
+        stops = accumulate(map(len, runs))
+        wanted = [
+            i for stop, b in zip(stops, branches, strict=True) for i in range(stop - 1 - len(b.guess), stop)
+        ]
+        with _tree_attention(self._core.get_decoder()):
+            return self._model(
+                input_ids=torch.tensor([[token for run in runs for token in run]], device=self._core.device),
+                position_ids=torch.tensor([positions], device=self._core.device),
+                # A list, because accelerate would move a tensor to the first GPU, away from the last layer.
+                logits_to_keep=wanted,
+                use_cache=False,
+                tree_cache=self,
+            ).logits[0]
+
+    def _begin_step(self, runs: Sequence[tuple[int, int, int]]) -> None:
         """Gives slots to the model's next input, which is runs of (image, question, length), by image."""
         self._drop_finished(runs)
         starts = list(self._filled)
@@ -140,7 +168,7 @@ class TreeCache:
 
 
 @contextmanager
-def tree_attention(decoder: Any) -> Iterator[None]:
+def _tree_attention(decoder: Any) -> Iterator[None]:
     """While it lasts, the decoder attends through the `tree_cache` that the model is called with."""
     own, decoder.config._attn_implementation = decoder.config._attn_implementation, _IMPLEMENTATION
     try:
