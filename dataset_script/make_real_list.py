@@ -13,15 +13,18 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
 
-from highlightbench.build.real.builder import paper_jobs
+from highlightbench.build.real.builder import written_tables
+from highlightbench.build.real.credits import stated_facts
 from highlightbench.build.real.document import document
-from highlightbench.build.real.papers import Paper, find_papers, read_manuscript, stated_facts
-from highlightbench.build.real.questions import BuiltTable, build_table
+from highlightbench.build.real.manuscript import read_manuscript
+from highlightbench.build.real.papers import Paper, find_papers
+from highlightbench.build.real.questions import BuiltTable, Job, build_table
 from highlightbench.build.real.standard import LIST_FILE, ListedPaper, ListedTable, StandardList
 from highlightbench.build.real.typeset import Typesetter
 
@@ -59,11 +62,12 @@ def check_out(clone: Path, commit: str, main: str, folder: Path) -> None:
 
 
 def listed_tables(copy: Paper, upstream: Paper, typesetter: Typesetter) -> Iterator[ListedTable]:
-    split = split_of(copy.name)
-    originals = {job.table.checksum: job for job in reversed(paper_jobs(upstream, split)[0])}
-    for job in paper_jobs(copy, split)[0]:
-        original = originals.pop(job.table.checksum, None)
-        built = original and build_table(original, typesetter)
+    assert copy.credit
+    job_of = partial(Job, copy.name, copy.credit, split_of(copy.name))
+    originals = written_tables(upstream)
+    for job in map(job_of, written_tables(copy).values()):
+        original = originals.get(job.table.checksum)
+        built = original and build_table(job_of(original), typesetter)
         if not isinstance(built, BuiltTable):
             tqdm.write(str(built or f"{copy.name}, {job.table.place}: not found upstream"), sys.stderr)
             continue
@@ -100,7 +104,7 @@ def main() -> None:
         typesetter = Typesetter.prepare(Path(scratch))
         papers = [
             list_paper(copy, arguments.clones, Path(scratch, copy.name), typesetter)
-            for copy in tqdm(find_papers(arguments.corpus), unit="paper", disable=None)
+            for copy in tqdm(find_papers(arguments.corpus, Path(scratch))[0], unit="paper", disable=None)
         ]
     standard = StandardList(typesetter.version, tuple(filter(None, papers)))
     standard.write()

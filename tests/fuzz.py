@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["highlightbench"]):
     from highlightbench.build.real.document import document
     from highlightbench.build.real.latex import typeset_text
     from highlightbench.build.real.left_out import UnusableTable
-    from highlightbench.build.real.papers import Manuscript
+    from highlightbench.build.real.manuscript import Manuscript
     from highlightbench.build.real.tables import find_tables
     from highlightbench.errors import InputError
     from highlightbench.scoring import REASONS, Reply, has_thinking, judge

@@ -19,7 +19,11 @@ def add_config(configs: Commands) -> None:
     )
     origin = parser.add_mutually_exclusive_group()
     origin.add_argument(
-        "--from", dest="source", type=Path, metavar="FOLDER", help="a paper's sources, or a folder of papers"
+        "--from",
+        dest="source",
+        type=Path,
+        metavar="PATH",
+        help="a paper's folder, main file, zip or tarball, or a folder of papers",
     )
     origin.add_argument(
         "--mirror", metavar="URL", help="a server with the paths of raw.githubusercontent.com"
@@ -30,6 +34,7 @@ def add_config(configs: Commands) -> None:
         metavar="DIR",
         help="default: where `--config real` looks, or highlightbench-real with --from",
     )
+    parser.add_argument("--replace", action="store_true", help="delete the set that the folder holds")
     parser.add_argument(
         "--workers",
         type=positive_int,
@@ -48,9 +53,11 @@ def _build(arguments: argparse.Namespace) -> int:
 
     standard = StandardList.read()
     if arguments.source:
-        summary = build_from(arguments.source, arguments.out, arguments.workers, standard)
+        summary = build_from(arguments.source, arguments.out, arguments.workers, standard, arguments.replace)
     else:
-        summary = build_standard(arguments.out, arguments.workers, standard, arguments.mirror or GITHUB)
+        summary = build_standard(
+            arguments.out, arguments.workers, standard, arguments.mirror or GITHUB, arguments.replace
+        )
     print(json.dumps(summary, ensure_ascii=False) if arguments.json else _in_words(summary))
     if arguments.source or summary["standard"]:
         return 0
@@ -71,6 +78,10 @@ def _in_words(summary: dict) -> str:
     lines = [f"Left out: {LeftOut(**entry)}" for entry in summary["left_out"][:_LISTED_REASONS]]
     if len(summary["left_out"]) > len(lines):
         lines.append(f"Left out: {len(summary['left_out']) - len(lines)} more")
+    if unprinted := len(summary["not_printed"]):
+        lines.append(
+            f"Not built, since the paper does not print them: {unprinted} of the tables in its source"
+        )
     for split, counts in summary["splits"].items():
         lines.append(f"{split}: {counts['images']:,} images, {counts['questions']:,} questions")
     kind = "The standard subset" if summary["standard"] else "This set, which is not the standard subset,"

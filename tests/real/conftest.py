@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from highlightbench.build.real.gold import derive_gold
-from highlightbench.build.real.papers import Manuscript
+from highlightbench.build.real.manuscript import Manuscript
 from highlightbench.build.real.tables import find_tables
 from highlightbench.build.real.typeset import Typesetter
 

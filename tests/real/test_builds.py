@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import re
+import shutil
 import threading
+import time
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -13,10 +16,12 @@ import datasets
 import pytest
 
 import highlightbench as hb
-from highlightbench.build.real import builder
+from highlightbench.build.real import builder, download
+from highlightbench.build.real.credits import Credit
 from highlightbench.build.real.download import download_sources
-from highlightbench.build.real.papers import Credit, Paper, find_papers
-from highlightbench.build.real.questions import build_table
+from highlightbench.build.real.papers import Paper, find_papers
+from highlightbench.build.real.printed import read_paper
+from highlightbench.build.real.questions import Job, build_table
 from highlightbench.build.real.standard import ListedPaper, ListedTable, StandardList
 from highlightbench.build.real.typeset import Typesetter
 from highlightbench.cli import main
@@ -39,7 +44,8 @@ def results(shift):
 def paper_files(shift):
     body = r"\input{my tables/results}\begin{tabular}{l}\broken\end{tabular}"
     return {
-        "main.tex": r"\documentclass{article}\def\best#1{\textbf{#1}}\begin{document}"
+        "main.tex": r"\documentclass{article}\usepackage{booktabs,colortbl,xcolor}"
+        + r"\def\best#1{\textbf{#1}}\begin{document}"
         + body
         + r"\end{document}",
         "my tables/results.tex": results(shift),
@@ -63,7 +69,8 @@ def upstream(tmp_path_factory, write_files, typesetter):
         files = paper_files(shift)
         folder = write_files(root / "birds" / name / COMMIT, files)
         credit = Credit(f"Birds {shift}", "", "https://example.org", "CC0-1.0")
-        job = builder.paper_jobs(Paper(name, folder, (folder / "main.tex",), credit), split)[0][0]
+        written = builder.written_tables(Paper(name, folder, (folder / "main.tex",)))
+        job = Job(name, credit, split, next(iter(written.values())))
         table = ListedTable(1, job.table.checksum, build_table(job, typesetter).questions_hash)
         sums = {
             path: hashlib.sha256(text.encode()).hexdigest() for path, text in files.items() if ".tex" in path
@@ -82,13 +89,18 @@ def standard(upstream, monkeypatch):
 @pytest.fixture
 def server(upstream):
     """`faults` maps a part of a path to the statuses with which its next requests are answered."""
-    state = SimpleNamespace(requests=[], faults={})
+    state = SimpleNamespace(requests=[], faults={}, retry_after=None)
 
     class Handler(SimpleHTTPRequestHandler):
         def do_GET(self):
             state.requests.append(self.path)
             statuses = next((found for part, found in state.faults.items() if part in self.path), [])
             self.send_error(statuses.pop()) if statuses else super().do_GET()
+
+        def end_headers(self):
+            if state.retry_after:
+                self.send_header("Retry-After", state.retry_after)
+            super().end_headers()
 
         def log_message(self, *arguments):
             pass
@@ -179,6 +191,49 @@ def test_a_file_that_is_not_the_pinned_one_is_not_kept(standard, server, tmp_pat
     assert not (tmp_path / "sources").exists()
 
 
+@pytest.mark.parametrize(
+    ("retry_after", "refusals", "seconds"), [("1", 1, 1), (None, 6, 0.3), ("soon", 1, 0)]
+)
+def test_a_download_waits_out_a_rate_limit(
+    standard, server, tmp_path, monkeypatch, retry_after, refusals, seconds
+):
+    monkeypatch.setattr(download, "_FIRST_WAIT_SECONDS", 0.01)
+    server.faults, server.retry_after = {f"wrens/{COMMIT}/main": [429] * refusals}, retry_after
+    start = time.monotonic()
+    assert download_sources(standard.papers, tmp_path, server.url) == {}
+    assert time.monotonic() - start >= seconds and len(server.requests) == 4 + refusals
+
+
+def test_a_rate_limit_that_outlasts_our_patience_is_named(standard, server, capsys):
+    server.faults, server.retry_after = {"birds": [429] * 9}, "3600"
+    code, _, errors = build(capsys, "--mirror", server.url)
+    assert code == 2 and "run again later" in errors and len(server.requests) <= 4
+
+
+def test_a_second_build_keeps_the_first_set(tmp_path, write_files, capsys):
+    first, second = (write_files(tmp_path / f"birds{shift}", paper_files(shift)) for shift in (1, 2))
+    folder = Path(build(capsys, "--from", first)[1]["folder"])
+    kept = {path: path.read_bytes() for path in folder.rglob("*.*")}
+    assert build(capsys, "--from", second)[1]["folder"] == f"{folder}-2"
+    code, _, errors = build(capsys, "--from", second, "--out", folder)
+    assert code == 2 and "--replace" in errors
+    assert {path: path.read_bytes() for path in folder.rglob("*.*")} == kept
+    assert build(capsys, "--from", second, "--out", folder, "--replace")[0] == 0
+    assert "Birds 2" in (folder / "README.md").read_text()
+
+
+def test_a_zipped_paper_with_decimal_commas_is_credited_and_never_asks_to_copy_one(
+    tmp_path, write_files, capsys
+):
+    files = paper_files(250) | {"source.json": json.dumps({"title": r"V\"ogel", "authors": [r"Ren\'e"]})}
+    files["my tables/results.tex"] = results(250).replace(".", ",")
+    archive = shutil.make_archive("birds", "zip", write_files(tmp_path / "paper", files))
+    rows = datasets.load_dataset(build(capsys, "--from", archive)[1]["folder"], "real", split="test")
+    assert set(rows["source"]) == {"Vögel | René | licence not stated"}
+    assert '"71.250"' in rows[0]["docgraph"] and len(rows) >= 5
+    assert not any(re.search(r"\d[.,]\d|71250", answer) for answer in rows["answer"])
+
+
 def test_a_server_without_the_papers_is_one_clear_error(standard, server, capsys):
     code, _, errors = build(capsys, "--mirror", f"{server.url}/elsewhere")
     assert code == 2 and "no paper could be downloaded" in errors
@@ -209,16 +264,17 @@ def test_the_shipped_list_has_the_promised_sizes_and_credits():
 
 
 @pytest.mark.skipif(not CORPUS.exists(), reason="the corpus of published tables is not beside the checkout")
-def test_the_shipped_list_still_describes_what_the_code_builds(typesetter):
+def test_the_shipped_list_still_describes_what_the_code_builds(typesetter, tmp_path):
     """If this fails after a change to questions or gold, run dataset_script/make_real_list.py."""
     standard = StandardList.read()
     if standard.tex != typesetter.version:
         pytest.skip("the list was made with another version of TeX")
     cropped = {folder.name.removeprefix("pdf-") for folder in (CORPUS / "images").iterdir()}
     assert all(paper.split == "validation" for paper in standard.papers if paper.name in cropped)
-    copies, asked = {paper.name: paper for paper in find_papers(CORPUS / "latex")}, set()
+    copies, asked = {paper.name: paper for paper in find_papers(CORPUS / "latex", tmp_path)[0]}, set()
     for paper in standard.papers[::8]:
-        jobs, _ = builder.paper_jobs(copies[paper.name], paper.split)
+        copy = copies[paper.name]
+        jobs = builder.paper_jobs(copy, read_paper(copy, typesetter), standard)
         built = build_table(
             next(job for job in jobs if job.table.checksum == paper.tables[0].checksum), typesetter
         )

@@ -222,3 +222,54 @@ def test_the_papers_own_packages_are_loaded_when_needed(gold_of):
 def test_a_table_without_sure_gold_is_left_out_with_its_reason(gold_of, source, reason):
     with pytest.raises(UnusableTable, match=reason):
         gold_of(source)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "numbers"),
+    [
+        (("3,125", "0,875"), ("12,5", "1,020"), ["3.125", "12.5", "0.875", "1.020"]),
+        (("3,125", "1,250"), ("0,5", "$2,25$"), [None, "0.5", None, "2.25"]),
+        (("1.250", "980"), ("0,5", "2,25"), [None, "0.5", "980", "2.25"]),
+        (("3,125", "1,250"), ("71.2", "9.5"), ["3125", "71.2", "1250", "9.5"]),
+        (("3,125", "1,250"), ("12", "9"), ["3125", "12", "1250", "9"]),
+        (("3,125", "84,6"), ("71.2", "9.5"), [None, "71.2", None, "9.5"]),
+    ],
+)
+def test_a_comma_is_decimal_only_where_its_column_proves_it(gold_of, first, second, numbers):
+    gold = gold_of(tabular(rf"Wren & {first[0]} & {second[0]} \\ Crane & {first[1]} & {second[1]}"))
+    assert [
+        None if cell.number is None or (cell.row, cell.column) in gold.doubts else str(cell.number)
+        for cell in gold.graph.data_cells
+    ] == numbers
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r"""\begin{tblr}{colspec={llcc}, hlines, vlines, row{1}={font=\bfseries}, cell{3}{3}={bg=yellow},
+            cell{4}{4}={fg=red}}
+        \SetCell[r=2]{l} Size & \SetCell[r=2]{l} Model & \SetCell[c=2]{c} Lakes & \\ & & AP & Error \\
+        \SetCell[r=2]{l} Small & Wren & 1.5 & \underline{2.5} \\ & Crane & \textbf{3.5} & 4.5 \\
+        Large & {Heron \\ II} & 5.5 & 6.5 \end{tblr}""",
+        r"""\begin{NiceTabular}{llcc}[hvlines] \CodeBefore \cellcolor{yellow}{3-3} \Body
+        \RowStyle[bold]{} \Block{2-1}{\textbf{Size}} & \Block{2-1}{\textbf{Model}} & \Block{1-2}{Lakes} \\
+        & & AP & Error \\ \Block{2-1}{Small} & Wren & 1.5 & \underline{2.5} \\
+        & Crane & \textbf{3.5} & \color{red} 4.5 \\ Large & \Block{}{Heron \\ II} & 5.5 & 6.5
+        \end{NiceTabular}""",
+    ],
+    ids=["tabularray", "nicematrix"],
+)
+def test_packages_that_place_their_own_cells(gold_of, source):
+    gold = gold_of(source)
+    assert list(gold.graph.column_labels.values()) == ["Lakes / AP", "Lakes / Error"]
+    assert list(gold.graph.row_labels.values()) == ["Small / Wren", "Small / Crane", "Large / Heron II"]
+    assert marks(gold.graph) == {
+        **{(0, column): {"bold": True} for column in range(3)},
+        (2, 2): {"highlight": "yellow"},
+        (2, 3): {"underline": True},
+        (3, 2): {"bold": True},
+        (3, 3): {"color": "red"},
+    }
+    left, top, _, bottom = gold.graph.at(2, 2).box
+    assert gold.image.getpixel((left + 6, (top + bottom) // 2))[2] < 80 and not gold.doubts
+    assert np.asarray(gold.image).mean() > 200

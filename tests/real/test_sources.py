@@ -7,13 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from highlightbench import InputError
-from highlightbench.build.real.builder import paper_jobs
 from highlightbench.build.real.cross_check import source_rows
 from highlightbench.build.real.document import document
-from highlightbench.build.real.latex import group, typeset_text
+from highlightbench.build.real.latex import blanked, group, resolve_switches, typeset_text
 from highlightbench.build.real.left_out import UnusableTable
 from highlightbench.build.real.macros import expand
-from highlightbench.build.real.papers import Manuscript, find_papers
+from highlightbench.build.real.manuscript import Manuscript, read_manuscript
+from highlightbench.build.real.marked_copy import MARKER, MarkedCopy
+from highlightbench.build.real.papers import find_papers
+from highlightbench.build.real.printed_text import PrintedText
 from highlightbench.build.real.tables import find_tables
 
 
@@ -29,9 +31,13 @@ def tables_in(text):
     return find_tables(Manuscript(typeset_text(text)))
 
 
-def jobs_in(folder):
-    found = [paper_jobs(paper, "test") for paper in find_papers(folder)]
-    return [job for jobs, _ in found for job in jobs], [entry for _, entries in found for entry in entries]
+def paper_in(folder):
+    (paper,), _ = find_papers(folder, folder.parent / "scratch")
+    return paper
+
+
+def written_in(folder):
+    return find_tables(read_manuscript(paper_in(folder)))
 
 
 @pytest.mark.parametrize(
@@ -77,83 +83,65 @@ def test_a_table_gets_the_definitions_in_force_where_it_stands():
     assert (third.definitions, third.settings) == (first.definitions, "")
 
 
-def test_inputs_are_followed_and_the_paper_is_credited(tmp_path, write_files):
-    files = {
-        "main.tex": main_file(
-            r"\input{parts/results}", r"\usepackage{own}\title{On \textbf{Wrens}\thanks{All.}}"
-        ),
-        "own.sty": r"\newcommand{\ours}{Wren-2}",
-        "parts/results.tex": r"\input parts/table.tex ",
-        "parts/table.tex": tabular(r"\ours"),
-        "parts/old-draft.tex": tabular("9"),
-    }
-    (job,), left_out = jobs_in(write_files(tmp_path / "Wren Paper", files))
-    assert (job.paper, job.credit, left_out) == ("wren-paper", "On Wrens | licence not stated", [])
-    assert "Wren-2" in document(job.table)
-
-
-def test_a_folder_of_papers_keeps_each_papers_macros_and_credit(tmp_path, write_files):
-    files = {
-        "a/paper.tex": main_file(tabular(r"\x"), r"\def\x{1}"),
-        "b/preamble.tex": r"\def\x{2}",
-        "b/1.tex": tabular(r"\x{}"),
-        "b/source.json": '{"title": "B", "authors": ["Ann", "Bo"], "doi": "10.1/b", "licence": "CC0-1.0"}',
-    }
-    jobs, _ = jobs_in(write_files(tmp_path / "papers", files))
-    assert [expand(r"\x", job.table.definitions) for job in jobs] == ["1", "2"]
-    assert jobs[1].credit == "B | Ann; Bo | https://doi.org/10.1/b | CC0-1.0"
-
-
-def test_no_input_is_read_from_outside_the_papers_folder(tmp_path, write_files):
-    outside = write_files(tmp_path, {"outside.tex": tabular()}) / "outside.tex"
-    body = rf"\input{{../outside}} \input{{{outside}}} \input{{link}} \input{{main}}"
-    folder = write_files(tmp_path / "paper", {"main.tex": main_file(body)})
-    (folder / "link.tex").symlink_to(outside)
-    jobs, left_out = jobs_in(folder)
-    assert jobs == []
-    assert ["outside the paper's folder" in entry.reason for entry in left_out] == [True, True, True, False]
-
-
 @pytest.mark.parametrize(
     "save",
     [
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
         lambda text: ("% Müller\n" + text).encode("latin-1"),
         lambda text: text.replace(" & ", "\t& % a remark\n  ").encode(),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_table(tmp_path, write_files, save):
     text = main_file("% a remark\n" + tabular())
-    (job,), _ = jobs_in(write_files(tmp_path / "paper", {"main.tex": save(text)}))
-    assert job.table.checksum == tables_in(text)[0].checksum
+    (table,) = written_in(write_files(tmp_path / "paper", {"main.tex": save(text)}))
+    assert table.checksum == tables_in(text)[0].checksum
 
 
 def test_accents_give_the_same_table_however_they_are_composed(tmp_path, write_files):
-    (job,), _ = jobs_in(write_files(tmp_path / "paper", {"main.tex": main_file(tabular("Mu\u0308ller"))}))
-    assert job.table.body == tabular("Müller")
+    (table,) = written_in(write_files(tmp_path / "paper", {"main.tex": main_file(tabular("Mu\u0308ller"))}))
+    assert table.body == tabular("Müller")
 
 
-def test_a_table_in_another_encoding_is_refused(tmp_path, write_files):
-    (job,), _ = jobs_in(
+def test_a_table_in_an_undeclared_encoding_is_refused(tmp_path, write_files):
+    (table,) = written_in(
         write_files(tmp_path / "paper", {"main.tex": main_file(tabular("Müller")).encode("latin-1")})
     )
     with pytest.raises(UnusableTable, match="UTF-8"):
-        document(job.table)
+        document(table)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "codec", "name"),
+    [
+        (r"\usepackage[latin1]{inputenc}", "latin1", "Müller"),
+        (r"\usepackage[ ansinew ]{inputenc}", "cp1252", "Šárka"),
+        (r"\usepackage[applemac]{inputenc}", "mac_roman", "Müller"),
+        ("% \\usepackage[latin1]{inputenc}\n\\usepackage[latin2]{inputenc}", "latin2", "Łódź"),
+        ("% !TeX encoding = ISO-8859-15", "latin9", "Œuvre"),
+        (r"\usepackage[latin1]{inputenc}", "utf-8", "Müller"),
+    ],
+)
+def test_inputs_are_read_in_the_encoding_that_their_paper_declares(
+    tmp_path, write_files, declaration, codec, name
+):
+    files = {"main.tex": main_file(r"\input{a/b}", declaration), "a/b.tex": tabular(name).encode(codec)}
+    assert [table.body for table in written_in(write_files(tmp_path / "paper", files))] == [tabular(name)]
 
 
 def test_a_folder_without_latex_is_an_error(tmp_path):
     with pytest.raises(InputError, match=r"no \.tex file"):
-        find_papers(tmp_path)
+        find_papers(tmp_path, tmp_path)
     with pytest.raises(InputError, match="not a folder"):
-        find_papers(tmp_path / "absent")
+        find_papers(tmp_path / "absent", tmp_path)
 
 
 def test_sources_that_multiply_or_never_close_are_refused(tmp_path, write_files):
     files = {f"{level}.tex": rf"\input{{{level + 1}}}" * 10 for level in range(12)}
-    _, (entry,) = jobs_in(write_files(tmp_path / "paper", files | {"main.tex": main_file(r"\input{0}")}))
-    assert "1,000 inputs" in entry.reason
+    with pytest.raises(InputError, match="1,000 inputs"):
+        written_in(write_files(tmp_path / "paper", files | {"main.tex": main_file(r"\input{0}")}))
     macros = "".join(rf"\def\{'m' * n}{{" + rf"\{'m' * (n + 1)} " * 20 + "}" for n in range(1, 12))
     with pytest.raises(UnusableTable, match="expand"):
         source_rows(tables_in(macros + tabular(r"\m"))[0])
@@ -182,8 +170,8 @@ def test_a_table_of_openings_is_refused_at_the_first(opening):
 
 @pytest.mark.parametrize("opening", [r"\caption[", r"\title{", r"\usepackage[", r"\begin{longtable}"])
 def test_a_paper_of_openings_is_left_out(tmp_path, write_files, opening):
-    _, (entry,) = jobs_in(write_files(tmp_path / "paper", {"main.tex": main_file(opening * 50_000)}))
-    assert "nested" in entry.reason
+    with pytest.raises(UnusableTable, match="nested"):
+        written_in(write_files(tmp_path / "paper", {"main.tex": main_file(opening * 50_000)}))
 
 
 def test_source_cells_are_split_through_macros():
@@ -227,3 +215,49 @@ BALANCED = st.recursive(
 @given(BALANCED)
 def test_a_group_ends_at_its_own_brace(content):
     assert group("{" + content + "}}rest", 0) == (content, len(content) + 2)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.lists(st.sampled_from([*PIECES, r"\small", r"\title", r"\newenvironment"]), max_size=30).map("".join)
+)
+def test_a_marked_copy_is_the_paper_with_markers_and_nothing_else(tmp_path_factory, text):
+    folder, copy = tmp_path_factory.mktemp("paper"), tmp_path_factory.mktemp("copy")
+    (folder / "main.tex").write_text(main_file(text))
+    MarkedCopy(paper_in(folder)).write(copy, set())
+    assert MARKER.sub("", (copy / "main.tex").read_text()) == main_file(text)
+    assert len(blanked(text)) == len(text)
+
+
+BRANCHES = st.recursive(
+    st.sampled_from([(" a", " a"), (" b", " b"), (r"\ifx c\else d\fi ", r"\ifx c\else d\fi ")]),
+    lambda inner: st.tuples(st.booleans(), inner, inner).map(
+        lambda drawn: (
+            rf"\if{str(drawn[0]).lower()} {drawn[1][0]}\else {drawn[2][0]}\fi ",
+            drawn[1 if drawn[0] else 2][1],
+        )
+    ),
+)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(BRANCHES)
+def test_known_switches_leave_the_branch_that_tex_takes(case):
+    source, taken = case
+    assert resolve_switches(source).split() == taken.split()
+
+
+@pytest.mark.parametrize(
+    ("paper", "alone", "same"),
+    [
+        (PrintedText("wren15"), "Wren 1.5", True),
+        (PrintedText("anon15"), "Wren 1.5", False),
+        (PrintedText("wren15"), "Wren 1.5 Crane", False),
+        (PrintedText("wren15crane"), "Wren 1.5", False),
+        (PrintedText("m??ller15"), "Müller 1.5", True),
+        (PrintedText("table1wren2page15", has_more=True), "Wren 1.5", True),
+        (PrintedText("table1wren2page15", has_more=True), "Crane 1.5", False),
+    ],
+)
+def test_a_lone_table_is_compared_with_its_papers_text(paper, alone, same):
+    assert paper.matches(alone) is same

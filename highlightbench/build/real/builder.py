@@ -1,7 +1,7 @@
-"""Builds the `real` config from a folder of LaTeX, or from the standard list."""
+"""Builds the `real` config from a user's LaTeX, or from the standard list."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
@@ -12,14 +12,17 @@ from tqdm import tqdm
 
 from ...errors import InputError
 from ...loading import cache_folder, config_folder
-from ..store import read_card
+from ..store import claim_folder, read_card
+from .credits import Credit
 from .download import GITHUB, download_sources
-from .left_out import LeftOut, UnusableTable
+from .left_out import LeftOut
+from .manuscript import read_manuscript
 from .output import Build, write_build
-from .papers import Credit, Paper, find_papers, read_manuscript
+from .papers import Paper, find_papers
+from .printed import PrintedPaper, read_paper
 from .questions import BuiltTable, Job, build_table
 from .standard import ListedPaper, StandardList
-from .tables import find_tables
+from .tables import SourceTable, find_tables
 from .typeset import Typesetter
 
 DEFAULT_OUT = Path("highlightbench-real")
@@ -27,31 +30,36 @@ DEFAULT_OUT = Path("highlightbench-real")
 _TABLES_A_WORKER = 20
 
 
-def build_from(source: Path, out: Path | None, workers: int, standard: StandardList) -> dict:
-    """Builds every usable table of some papers. They go in `test`, unless listed as `validation`."""
-    read_card(out or DEFAULT_OUT)  # Refuse a foreign folder before any work is done.
-    listed = {paper.credit: paper.split for paper in standard.papers}
-    jobs: list[Job] = []
-    left_out: list[LeftOut] = []
-    for paper in find_papers(source):
-        found, problems = paper_jobs(paper, listed.get(paper.credit, "test") if paper.credit else "test")
-        jobs += found
-        left_out += problems
-    if not jobs:
-        causes = "".join(f"\n  {entry}" for entry in left_out[:10])
-        raise InputError(f"found no tabular environment in {source}{causes}")
+def build_from(
+    source: Path, out: Path | None, workers: int, standard: StandardList, overwrite: bool = False
+) -> dict:
+    """Builds every usable table that some papers print. They go in `test`, unless listed as `validation`."""
+    folder = claim_folder(out, DEFAULT_OUT, overwrite)
     with TemporaryDirectory() as scratch:
-        build = run_jobs(jobs, left_out, Typesetter.prepare(Path(scratch)), workers)
-    summary = write_build(build, out or DEFAULT_OUT, standard)
+        papers, left_out = find_papers(source, Path(scratch, "archives"))
+        typesetter = Typesetter.prepare(Path(scratch))
+        with ThreadPoolExecutor(workers) as pool:
+            readings = pool.map(partial(read_paper, typesetter=typesetter), papers)
+            printed = list(tqdm(readings, "Reading", len(papers), unit="paper"))
+        jobs = [job for pair in zip(papers, printed, strict=True) for job in paper_jobs(*pair, standard)]
+        left_out += [entry for paper in printed for entry in paper.left_out]
+        not_printed = [entry for paper in printed for entry in paper.not_printed]
+        if not jobs:
+            causes = "".join(f"\n  {entry}" for entry in (left_out + not_printed)[:10])
+            raise InputError(f"found no printed table in {source}{causes}")
+        build = replace(run_jobs(jobs, left_out, typesetter, workers), not_printed=not_printed)
+    summary = write_build(build, folder, standard)
     subset = build.restricted_to(standard)
     if out is None and not subset.differences(standard):
         summary["standard_folder"] = write_build(subset, config_folder("real"), standard)["folder"]
     return summary
 
 
-def build_standard(out: Path | None, workers: int, standard: StandardList, server: str = GITHUB) -> dict:
+def build_standard(
+    out: Path | None, workers: int, standard: StandardList, server: str = GITHUB, overwrite: bool = False
+) -> dict:
     """Only a build that matches the list in every table goes where `real` is looked for."""
-    read_card(out or config_folder("real"))
+    read_card(claim_folder(out, out, overwrite) if out else config_folder("real"))
     sources = cache_folder() / "sources"
     with TemporaryDirectory() as scratch:
         typesetter = Typesetter.prepare(Path(scratch))
@@ -67,24 +75,27 @@ def build_standard(out: Path | None, workers: int, standard: StandardList, serve
 
 
 def listed_jobs(listed: ListedPaper, folder: Path) -> list[Job]:
-    jobs, _ = paper_jobs(Paper(listed.name, folder, (folder / listed.main,), listed.credit), listed.split)
-    numbers = {table.table for table in listed.tables}
-    return [job for job in jobs if job.table.number in numbers]
+    """The list names its tables, so TeX need not run these papers, most of which lack their style files."""
+    tables = written_tables(Paper(listed.name, folder, (folder / listed.main,)))
+    found = [tables[table.checksum] for table in listed.tables if table.checksum in tables]
+    return [Job(listed.name, listed.credit, listed.split, table) for table in found]
 
 
-def paper_jobs(paper: Paper, split: str) -> tuple[list[Job], list[LeftOut]]:
-    """A job for each of a paper's tables, and the parts of the paper that could not be read."""
-    try:
-        manuscript = read_manuscript(paper)
-        tables, title = find_tables(manuscript), manuscript.title
-    except (InputError, UnusableTable) as error:
-        return [], [LeftOut(paper.name, "all tables", str(error))]
-    credit = paper.credit or Credit("")
-    credit = replace(credit, title=credit.title or title or paper.name)
-    unread = [
-        LeftOut(paper.name, f"\\input{{{name}}}", problem) for name, problem in manuscript.unread.items()
-    ]
-    return [Job(paper.name, str(credit), split, table) for table in tables], unread
+def written_tables(paper: Paper) -> dict[str, SourceTable]:
+    """The first table with each checksum in a paper's source, printed or not."""
+    tables: dict[str, SourceTable] = {}
+    for table in find_tables(read_manuscript(paper)):
+        tables.setdefault(table.checksum, table)
+    return tables
+
+
+def paper_jobs(paper: Paper, printed: PrintedPaper, standard: StandardList) -> list[Job]:
+    """A paper of the standard list keeps its split, and its credit to the letter."""
+    if listed := next((listed for listed in standard.papers if listed.credit == paper.credit), None):
+        return [Job(paper.name, listed.credit, listed.split, table) for table in printed.tables]
+    credit = (paper.credit or Credit("")).with_accents()
+    credit = replace(credit, title=credit.title or printed.title or paper.name)
+    return [Job(paper.name, credit, "test", table) for table in printed.tables]
 
 
 def run_jobs(jobs: Sequence[Job], left_out: Iterable[LeftOut], typesetter: Typesetter, workers: int) -> Build:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from ...table import Cell
 from .document import plain_tabular
 from .grid import Slot
-from .latex import COMMAND, arguments, calls, drop_calls
+from .latex import COMMAND, arguments, calls, drop_calls, resolve_switches
 from .left_out import UnusableTable
 from .macros import expand
-from .page import PrintedCell
-from .tables import TABULARS, SourceTable
+from .page import Page, PrintedCell
+from .tables import HOOKED_PACKAGES, TABULARS, SourceTable
 
 _STRUCTURE = re.compile(
     rf"\\(?:begin|end)(?![a-zA-Z])|\\\\\*?(?:\s*\[\s*-?[\d.\\][^\]]*\])?|{COMMAND}|[{{}}&]"
@@ -44,12 +44,15 @@ class SourceCell:
     row_span: int
 
 
+_Pairs = list[list[tuple[SourceCell, PrintedCell]]]
+
+
 def source_rows(table: SourceTable) -> tuple[list[list[SourceCell]], bool]:
     """The table's cells with its macros expanded, and whether its columns print their cells as written."""
     body = plain_tabular(table.body)
     (name,), position = arguments(body, len("\\begin"), "m")
-    found, position = arguments(body, position, TABULARS[name or ""])
-    content = expand(body[position : body.rfind("\\end")], table.definitions)
+    found, position = arguments(body, position, TABULARS[name or ""].shape)
+    content = resolve_switches(expand(body[position : body.rfind("\\end")], table.definitions))
     for names, shape in _BETWEEN_ROWS.items():
         content = drop_calls(content, names, shape)
     rows = [[_source_cell(text) for text in row] for row in _split(content)]
@@ -85,12 +88,24 @@ def _count(text: str) -> int:
     return round(float(text)) or 1 if re.fullmatch(r"\s*-?\d{1,4}(\.\d*)?\s*", text) else 1
 
 
-def paired_cells(
-    table: SourceTable, printed_rows: list[list[PrintedCell]]
-) -> tuple[list[list[tuple[SourceCell, PrintedCell]]], bool]:
-    """Each printed cell with its source. Rows of one blank cell, which only make room, are dropped."""
-    rows, literal = source_rows(table)
+def paired_cells(table: SourceTable, printed_rows: list[list[PrintedCell]]) -> tuple[_Pairs, bool]:
+    """Each printed cell with its source, and whether it must print that source's numbers.
+
+    Rows of one blank cell, which only make room, are dropped. Where only TeX can find the cells, they have no
+    source, and `check_text` is the check.
+    """
     printed_rows = [row for row in printed_rows if len(row) > 1 or row[0].glyphs]
+    if table.environment.package not in HOOKED_PACKAGES:
+        rows, literal = source_rows(table)
+        try:
+            return _pair(rows, printed_rows), literal
+        except UnusableTable:
+            if not table.may_branch:
+                raise
+    return [[(SourceCell("", cell.span, cell.row_span), cell) for cell in row] for row in printed_rows], False
+
+
+def _pair(rows: list[list[SourceCell]], printed_rows: list[list[PrintedCell]]) -> _Pairs:
     pairs, remaining = [], iter(rows)
     for number, printed in enumerate(printed_rows, 1):
         row = next((row for row in remaining if len(row) > 1 or (len(printed) == 1 and _prints(row[0]))), [])
@@ -99,12 +114,19 @@ def paired_cells(
         pairs.append(list(zip(row, printed, strict=True)))
     if any(len(row) > 1 for row in remaining):
         raise UnusableTable("the source has more rows than the PDF")
-    return pairs, literal
+    return pairs
 
 
 def _prints(cell: SourceCell) -> bool:
     text = drop_calls(drop_calls(cell.text, "[hv]space|label", "sm"), "rule|multicolumn", "omm")
     return bool(text.strip("{} \n\t~"))
+
+
+def check_text(table: SourceTable, page: Page) -> None:
+    """Typeset alone, a table must show the letters and digits that it shows in its paper."""
+    glyphs = sorted(page.glyphs, key=lambda glyph: glyph.order)
+    if table.printed and not table.printed.matches("".join(glyph.character for glyph in glyphs)):
+        raise UnusableTable("typeset alone, it prints other text than in its paper")
 
 
 def check_numbers(slot: Slot) -> None:

@@ -5,7 +5,8 @@ import zlib
 
 from .latex import arguments, drop_calls, replace_calls
 from .left_out import UnusableTable
-from .tables import TABULARS, SourceTable
+from .macros import PACKAGE_SETTINGS
+from .tables import HOOKED_PACKAGES, TABULARS, SourceTable
 
 _TIMES = re.compile(r"times|mathptmx|newtxtext|txfonts|(icml|neurips|nips|iclr|aaai|cvpr|iccv).*")
 _FAMILIES = {
@@ -20,26 +21,38 @@ _PAGE_PACKAGES = re.compile(
     r"|longtable|x?color|colortbl|ulem|authblk|appendix|minitoc|epstopdf|times|threeparttable|tablefootnote"
 )
 _DASHED = re.compile(r"dashline|[lcr}] ?[:;] ?[lcrp{]+[lcrp|:}]")
-_CITATIONS = r"[cC]ite[a-zA-Z]*|(?:new|short|text|paren|auto|foot|y)cite"
+CITATIONS = r"[cC]ite[a-zA-Z]*|(?:new|short|text|paren|auto|foot|y)cite"
+REFERENCES = r"(?:auto|eq|page|foot|[cC])?ref"
 _NAMED_CITATIONS = re.compile(r"[cC]itet|citealt|citeauthor|newcite|textcite|citeN")
 
 
 def document(table: SourceTable, with_packages: bool = False) -> str:
     """`with_packages` also loads those of the paper's packages that are installed, which is slow."""
     if "\ufffd" in table.body:
-        raise UnusableTable("it is not in UTF-8; save the file as UTF-8")
+        raise UnusableTable("it is not in UTF-8, and the paper declares no other encoding; save it as UTF-8")
+    package = table.environment.package
+    definitions = "%\n".join(
+        found.to_tex() for found in table.definitions if PACKAGE_SETTINGS.get(found.kind, package) == package
+    )
     packages = [
         rf"\IfFileExists{{{name}.sty}}{{\usepackage{{{name}}}}}{{}}"
-        for name in table.packages
+        for name in (*table.packages, *["ifthen"] * ("\\ifthenelse" in definitions + table.body))
         if with_packages and re.fullmatch(r"[\w-]+", name) and not _PAGE_PACKAGES.fullmatch(name)
     ]
     fonts = [tex for names, tex in _FAMILIES.items() if any(map(names.fullmatch, table.packages))]
-    definitions = "%\n".join(definition.to_tex() for definition in table.definitions)
     lines = [*packages, *fonts[:1], r"\makeatletter", _print_references(definitions), r"\makeatother"]
     # arydshln misplaces solid vertical rules beside booktabs' rules, so it is on only for dashed ones.
     dashes = "" if _DASHED.search(definitions + table.body) else r"\ADLinactivate"
-    body = _print_references(plain_tabular(table.body))
-    lines += [r"\begin{document}", dashes, table.settings, r"\HBbegin", body, r"\HBend", r"\end{document}"]
+    body = _print_references(table.body if package in HOOKED_PACKAGES else plain_tabular(table.body))
+    lines += [
+        r"\begin{document}",
+        dashes + r"\HBwatchrows" * table.may_branch,
+        table.settings,
+        r"\HBbegin",
+        body,
+        r"\HBend",
+        r"\end{document}",
+    ]
     return "%\n".join(lines)
 
 
@@ -50,13 +63,15 @@ def plain_tabular(body: str) -> str:
     name = opening[1]
     if name in ("tabular", "tabular*", "tabularx"):
         return body
-    if name not in ("longtable", "tabu", "tabulary"):
+    if name not in ("longtable", "xltabular", "tabu", "longtabu", "tabulary"):
         raise UnusableTable(f"the {name} environment is not supported")
-    found, start = arguments(body, opening.end(), TABULARS[name])
+    found, start = arguments(body, opening.end(), TABULARS[name].shape)
     columns, rows = found[-1] or "", body[start : body.rfind("\\end")]
-    if name == "longtable":
+    if TABULARS[name].spans_pages:
         rows = _one_page(rows)
-    else:
+    if name == "xltabular":
+        return f"\\begin{{tabularx}}{{{found[1]}}}{{{columns}}}{rows}\\end{{tabularx}}"
+    if name != "longtable":
         rows = replace_calls(rows, "tabucline", "om", lambda name, found: r"\hline ")
         columns = re.sub(
             r"(?<![\\a-zA-Z])X(\[[^\]]*\])?|\|\[[^\]]*\]", lambda m: "|" if m[0][0] == "|" else "c", columns
@@ -77,10 +92,8 @@ def _one_page(rows: str) -> str:
 
 def _print_references(text: str) -> str:
     """There is no bibliography, so a citation's key gives its number, or its author where it names one."""
-    text = replace_calls(text, _CITATIONS, "soom", _citation)
-    return replace_calls(
-        text, r"(?:auto|eq|page|foot|[cC])?ref", "sm", lambda _, found: f"{{{_number(found[1], 9)}}}"
-    )
+    text = replace_calls(text, CITATIONS, "soom", _citation)
+    return replace_calls(text, REFERENCES, "sm", lambda _, found: f"{{{_number(found[1], 9)}}}")
 
 
 def _citation(command: str, found: list[str]) -> str:

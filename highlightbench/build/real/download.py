@@ -1,23 +1,33 @@
 """Downloading the standard subset's pinned sources: in parallel, checked, and never twice."""
 
 import hashlib
+import sys
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
+from itertools import count
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from threading import Lock
 from urllib.parse import quote
 
 import requests
 from requests.adapters import HTTPAdapter, Retry
 from tqdm import tqdm
+from urllib3.exceptions import InvalidHeader
 
-from .papers import MAX_PAPER_CHARACTERS
+from .encodings import MAX_PAPER_CHARACTERS
 from .standard import ListedPaper
 
 GITHUB = "https://raw.githubusercontent.com"
 CONNECTIONS = 8
 _TIMEOUT_SECONDS = 30
-_RETRY = Retry(total=3, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
+LONGEST_WAIT_SECONDS = 600
+_FIRST_WAIT_SECONDS = 1
+_RETRY = Retry(
+    total=3, backoff_factor=0.5, status_forcelist=(500, 502, 503, 504), respect_retry_after_header=False
+)
 
 
 def download_sources(papers: Sequence[ListedPaper], folder: Path, server: str = GITHUB) -> dict[str, str]:
@@ -42,6 +52,7 @@ class _Downloader(requests.Session):
     def __init__(self, folder: Path, server: str) -> None:
         super().__init__()
         self.folder, self.server, self.unanswered = folder, server.rstrip("/"), 0
+        self.rate_limit = _RateLimit()
         self.mount(self.server, HTTPAdapter(pool_maxsize=CONNECTIONS, max_retries=_RETRY))
 
     def fetch(self, paper: ListedPaper, path: str) -> str | None:
@@ -50,11 +61,15 @@ class _Downloader(requests.Session):
             return f"{self.server} does not answer"
         url = f"{self.server}/{paper.repository}/{paper.commit}/{quote(path)}"
         try:
-            with self.get(url, timeout=_TIMEOUT_SECONDS, stream=True) as response:
+            with self._get_patiently(url) as response:
                 self.unanswered = 0
                 if not response.ok:
                     return f"{url} answers {response.status_code}"
                 content = _body(response)
+        except _StillLimited:
+            return (
+                f"{self.server} asks for a wait of over {LONGEST_WAIT_SECONDS} seconds (429); run again later"
+            )
         except requests.RequestException as error:
             self.unanswered += 1
             return f"{url} could not be fetched ({type(error).__name__})"
@@ -66,6 +81,49 @@ class _Downloader(requests.Session):
             file.write(content)
         Path(file.name).replace(target)
         return None
+
+    def _get_patiently(self, url: str) -> requests.Response:
+        for attempt in count():
+            self.rate_limit.wait()
+            response = self.get(url, timeout=_TIMEOUT_SECONDS, stream=True)
+            if response.status_code != HTTPStatus.TOO_MANY_REQUESTS:
+                break
+            response.close()
+            self.rate_limit.pause(max(_asked_wait(response), min(60, _FIRST_WAIT_SECONDS * 2**attempt)))
+        self.rate_limit.waited = 0
+        return response
+
+
+class _StillLimited(Exception):
+    pass
+
+
+class _RateLimit:
+    """A 429 on one connection pauses them all. `waited` adds up the pauses since the last other answer."""
+
+    def __init__(self) -> None:
+        self.until, self.waited, self.lock = 0.0, 0.0, Lock()
+
+    def pause(self, seconds: float) -> None:
+        with self.lock:
+            now = time.monotonic()
+            if now >= self.until and self.waited + seconds <= LONGEST_WAIT_SECONDS:
+                tqdm.write(f"The server limits the rate of downloads: waiting {seconds:.0f} s", sys.stderr)
+            self.waited += max(0, now + seconds - max(now, self.until))
+            self.until = max(self.until, now + seconds)
+
+    def wait(self) -> None:
+        while (left := self.until - time.monotonic()) > 0:
+            if max(left, self.waited) > LONGEST_WAIT_SECONDS:
+                raise _StillLimited
+            time.sleep(left)
+
+
+def _asked_wait(response: requests.Response) -> float:
+    try:
+        return _RETRY.parse_retry_after(response.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        return 0
 
 
 def _body(response: requests.Response) -> bytes:

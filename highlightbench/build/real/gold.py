@@ -9,13 +9,14 @@ from statistics import median
 from PIL import Image
 
 from ...table import Cell, Docgraph
-from .cross_check import check_markups, check_numbers, paired_cells
+from .cross_check import check_markups, check_numbers, check_text, paired_cells
+from .decimal_commas import read_decimal_commas
 from .grid import Grid, Slot
 from .layout import doubt_roles, lay_out
 from .left_out import UnusableTable
 from .markup import clear_decoration, marked_cell, read_fills
 from .page import Page, Rect
-from .tables import SourceTable
+from .tables import HOOKED_PACKAGES, SourceTable
 from .text import read_text
 
 # The height of the main type in pixels: 10-point type at 125 to 220 dots an inch.
@@ -33,11 +34,14 @@ class Gold:
     graph: Docgraph
     striped: bool
     doubts: dict[tuple[int, int], dict[str, str]]
+    has_decimal_commas: bool
 
 
 def derive_gold(table: SourceTable, pdf: bytes) -> Gold:
-    page = Page(pdf)
+    page = Page(pdf, placed=table.environment.package in HOOKED_PACKAGES)
+    check_text(table, page)
     layout = lay_out(_grid(table, page))
+    has_decimal_commas = read_decimal_commas(layout, table.paper_has_decimal_commas)
     grid = layout.grid
     striped = clear_decoration(grid, layout.header_rows, layout.data_rows, layout.label_columns)
     scale, crop = _frame(page, Random(table.checksum))
@@ -56,7 +60,7 @@ def derive_gold(table: SourceTable, pdf: bytes) -> Gold:
         raise UnusableTable("its headings cannot be told from its rows")
     doubt_roles(layout, graph)
     doubts = {(slot.rows.start, slot.columns.start): slot.doubts for slot in grid.slots if slot.doubts}
-    return Gold(page.draw(scale, crop), graph, striped, doubts)
+    return Gold(page.draw(scale, crop), graph, striped, doubts, has_decimal_commas)
 
 
 def _grid(table: SourceTable, page: Page) -> Grid:

@@ -15,6 +15,12 @@ _UNTYPESET = re.compile(
 _VERB = re.compile(r"\\verb\*?([^a-zA-Z\s*])(.*?)\1")
 _CONDITIONAL = re.compile(r"\\(?:newif\s*\\[a-zA-Z@]+|let\s*\\[a-zA-Z@]+\s*=?\s*\\[a-zA-Z@]+|[a-zA-Z@]+|.)")
 _NOT_CONDITIONALS = ("\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool")
+CONDITIONAL_NAME = re.compile(r"\\(?:@?if(?!f\b)|If|not(?:bool|toggle)|unless)[a-zA-Z@]*")
+INPUT = re.compile(
+    r"\\(?:input|include|subfile|expandableinput|@@input)\s*\{(?P<braced>[^{}#\\]+)\}"
+    r"|\\(?:input|@@input)\s+(?P<bare>[^\s{}#\\]+)"
+    r"|\\(?:sub)?import\*?\s*\{(?P<folder>[^{}#\\]*)\}\s*\{(?P<imported>[^{}#\\]+)\}"
+)
 _BRACKETS = re.compile(r"\\.|[{}\[\]()]", re.DOTALL)
 _TOKEN = re.compile(rf"\s*({COMMAND}|\S)", re.DOTALL)
 _OPENING = re.compile(r"\s*([{\[(])")
@@ -24,6 +30,49 @@ def typeset_text(source: str) -> str:
     """The source without comments, verbatim text and `\\iffalse` branches."""
     text = _COMMENT.sub(_drop_comment, source)
     return _drop_false_branches(_VERB.sub(_typewriter, _UNTYPESET.sub("", text)))
+
+
+def blanked(source: str) -> str:
+    """The source with spaces for its comments and verbatim text, so that positions stay the same."""
+
+    def blank(match: re.Match[str]) -> str:
+        return " " * len(match[0])
+
+    text = _COMMENT.sub(lambda match: match[1] or blank(match), source)
+    may_be_run = ("comment", "filecontents", "filecontents*")
+    return _VERB.sub(
+        blank, _UNTYPESET.sub(lambda match: match[0] if match[1] in may_be_run else blank(match), text)
+    )
+
+
+def input_name(match: re.Match[str]) -> str:
+    """The file that a match of `INPUT` names."""
+    name = match["braced"] or match["bare"] or f"{match['folder'] or '.'}/{match['imported']}"
+    return name.strip().strip('"')
+
+
+def resolve_switches(text: str) -> str:
+    """The text without the branches that `\\iftrue` and `\\iffalse` skip. Other conditionals stay."""
+    kept, position = [], 0
+    # For each open conditional: whether its current branch is taken, or None if only TeX can tell.
+    branches: list[bool | None] = []
+    for match in _CONDITIONAL.finditer(text):
+        name, was_live = match[0], False not in branches
+        if name.startswith("\\if") and name not in _NOT_CONDITIONALS:
+            branch = {"\\iftrue": True, "\\iffalse": False}.get(name)
+            branches.append(branch)
+        elif name == "\\else" and branches:
+            branch = branches[-1] = None if branches[-1] is None else not branches[-1]
+        elif name == "\\fi" and branches:
+            branch = branches.pop()
+        else:
+            continue
+        if was_live:
+            piece = text[position : match.end() if branch is None else match.start()]
+            kept.append(piece + " " * bool(re.search(r"\\[a-zA-Z]+\Z", piece[-40:])))
+        following = _TOKEN.match(text, match.end())  # TeX skips the spaces after a command.
+        position = following.start(1) if following else len(text)
+    return "".join(kept) + text[position:]
 
 
 def _typewriter(verb: re.Match[str]) -> str:

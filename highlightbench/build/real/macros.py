@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .latex import COMMAND, arguments, group
 from .left_out import UnusableTable
@@ -22,7 +22,9 @@ _SHAPES = {
     **dict.fromkeys(["definecolor", "providecolor"], "ommm"),
     **dict.fromkeys(["NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand"], "mmm"),
     **dict.fromkeys(["NewExpandableDocumentCommand", "useunder"], "mmm"),
-    **dict.fromkeys(["newenvironment", "renewenvironment"], "smoomm"),
+    **dict.fromkeys(["UseTblrLibrary", "NewTblrEnviron", "NiceMatrixOptions"], "m"),
+    **dict.fromkeys(["SetTblrInner", "SetTblrDefault", "SetTblrOuter"], "om"),
+    **dict.fromkeys(["NewColumnType", "NewRowType", "NewTableCommand"], "moom"),
     **dict.fromkeys(["newlength", "newdimen", "newcount", "newsavebox", "newcounter", "newif"], "m"),
     **dict.fromkeys(["robustify", "sisetup", "sethlcolor", "newtoggle", "toggletrue", "togglefalse"], "m"),
     **dict.fromkeys(["setlength", "setcounter", "DeclareUnicodeCharacter", "newunicodechar"], "mm"),
@@ -33,11 +35,21 @@ _SHAPES = {
     "DeclarePairedDelimiter": "mmm",
     "DeclareSIUnit": "omm",
 }
-DEFINERS = frozenset([*_NEW_COMMANDS, *_DEFS, "let", *_SHAPES])
+_NEW_ENVIRONMENTS = ("newenvironment", "renewenvironment")
+DEFINERS = frozenset([*_NEW_COMMANDS, *_NEW_ENVIRONMENTS, *_DEFS, "let", *_SHAPES])
+# These set up a package, and act on each of its tables.
+PACKAGE_SETTINGS = {
+    **dict.fromkeys(["UseTblrLibrary", "NewTblrEnviron", "NewColumnType", "NewRowType"], "tabularray"),
+    **dict.fromkeys(["SetTblrInner", "SetTblrDefault", "SetTblrOuter", "NewTableCommand"], "tabularray"),
+    "NiceMatrixOptions": "nicematrix",
+}
 # These act on a table that never names them.
-_ALWAYS_NEEDED = ("newcolumntype", "sisetup", "sethlcolor", "DeclareUnicodeCharacter", "newunicodechar")
+_ALWAYS_NEEDED = (
+    *("newcolumntype", "sisetup", "sethlcolor", "DeclareUnicodeCharacter", "newunicodechar"),
+    *PACKAGE_SETTINGS,
+)
 # Their bodies are TeX programs, or need files that the table is typeset without.
-_NEVER_REDEFINED = re.compile(
+NEVER_REDEFINED = re.compile(
     r"\\(?:(?:new|short)?cite[a-z]*|[cC]?ref|label|caption|footnote|begin|end|input)"
 )
 _NAME = re.compile(rf"{COMMAND}|[a-zA-Z][\w-]*")
@@ -51,7 +63,10 @@ _MAX_DEPTH = 12
 
 @dataclass(frozen=True)
 class Definition:
-    """`statement` defines `name`. A plain macro also has its `body`, argument `shape` and `default`."""
+    """`statement` defines `name`. A plain macro also has its `body`, argument `shape` and `default`.
+
+    An environment's `body` is the code that opens it.
+    """
 
     name: str
     kind: str
@@ -60,6 +75,7 @@ class Definition:
     shape: str = ""
     default: str | None = None
     only_if_undefined: bool = False
+    closing: str = ""
 
     def to_tex(self) -> str:
         if not self.name.startswith("\\") or self.kind in ("robustify", "setlength", "providecommand"):
@@ -78,9 +94,11 @@ class Definition:
 
 def read_definition(text: str, kind: str, start: int, position: int) -> tuple[Definition | None, int]:
     """Reads the definition whose command, `kind`, lies between `start` and `position`."""
-    body, shape, default = None, "", None
-    if kind in _NEW_COMMANDS:
+    body, shape, default, closing = None, "", None, None
+    if kind in (*_NEW_COMMANDS, *_NEW_ENVIRONMENTS):
         (_, name, count, default, body), end = arguments(text, position, "smoom")
+        if kind in _NEW_ENVIRONMENTS:
+            (closing,), end = arguments(text, end, "m")
         shape = "m" * int(count) if count and re.fullmatch(r"\s*\d\s*", count) else ""
         shape = shape if default is None else "o" + shape[1:]
     elif kind in _DEFS and (head := _DEF_HEAD.match(text, position)):
@@ -95,9 +113,9 @@ def read_definition(text: str, kind: str, start: int, position: int) -> tuple[De
         body = found[0] if kind == "useunder" else None
     else:
         return None, position
-    if not name or name == "\\csname" or _NEVER_REDEFINED.fullmatch(name.strip()):
+    if not name or name == "\\csname" or NEVER_REDEFINED.fullmatch(name.strip()):
         return None, end
-    return Definition(name.strip(), kind, text[start:end], body, shape, default), end
+    return Definition(name.strip(), kind, text[start:end], body, shape, default, closing=closing or ""), end
 
 
 def needed_by(text: str, definitions: Sequence[Definition]) -> tuple[Definition, ...]:
@@ -121,9 +139,21 @@ def expand(text: str, definitions: Sequence[Definition]) -> str:
     macros = {
         definition.name: definition
         for definition in definitions
-        if definition.body is not None and not definition.only_if_undefined
+        if definition.body is not None
+        and not definition.only_if_undefined
+        and definition.name.startswith("\\")
     }
     return _expand(text, macros, _Budget(), depth=0)
+
+
+def expand_environments(text: str, definitions: Sequence[Definition]) -> str:
+    """As `expand`, and also writes out the paper's environments."""
+    macros = {definition.name: definition for definition in definitions}
+    for name, found in list(macros.items()):
+        if found.kind in _NEW_ENVIRONMENTS:
+            macros[f"\\begin{{{name}}}"] = replace(found, name=f"\\begin{{{name}}}")
+            macros[f"\\end{{{name}}}"] = Definition(f"\\end{{{name}}}", "def", "", found.closing)
+    return expand(text, list(macros.values()))
 
 
 class _Budget:
@@ -141,7 +171,7 @@ class _Budget:
 
 def _expand(text: str, macros: dict[str, Definition], budget: _Budget, depth: int) -> str:
     pieces, position = [], 0
-    for match in re.finditer(COMMAND, text):
+    for match in re.finditer(rf"\\(?:begin|end)\{{[^{{}}]*\}}|{COMMAND}", text):
         macro = macros.get(match[0])
         if macro is None or match.start() < position or depth > _MAX_DEPTH:
             continue

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from huggingface_hub import DatasetCard
@@ -32,6 +32,7 @@ class Build:
     tables: list[BuiltTable]
     left_out: list[LeftOut]
     tex: str
+    not_printed: list[LeftOut] = field(default_factory=list)
 
     def differences(self, standard: StandardList) -> dict[str, list[str]]:
         """The tables that are `lacking`, `different` or `extra` beside the standard's. Empty if none is."""
@@ -47,7 +48,7 @@ class Build:
     def restricted_to(self, standard: StandardList) -> "Build":
         expected = standard.expected()
         tables = [table for table in self.tables if (table.job.paper, table.job.table.checksum) in expected]
-        return replace(self, tables=tables, left_out=[])
+        return replace(self, tables=tables, left_out=[], not_printed=[])
 
 
 def write_build(build: Build, folder: Path, standard: StandardList) -> dict:
@@ -71,6 +72,7 @@ def write_build(build: Build, folder: Path, standard: StandardList) -> dict:
         "splits": write_config(folder, "real", splits),
         "differences": {kind: len(tables) for kind, tables in differences.items()},
         "left_out": [asdict(entry) for entry in build.left_out],
+        "not_printed": [asdict(entry) for entry in build.not_printed],
     }
     record = {"format": _RECORD_FORMAT, **summary, "differences": differences}
     record["questions_left_out"] = [asdict(entry) for table in build.tables for entry in table.unasked]
@@ -82,7 +84,8 @@ def write_build(build: Build, folder: Path, standard: StandardList) -> dict:
 
 def _describe(path: Path, build: Build, standard: bool) -> None:
     status = "This is the standard subset." if standard else "**This is not the standard subset.**"
-    credits = sorted({markdown_line(table.job.credit, keep_links=True) for table in build.tables})
+    stated = {table.job.credit for table in build.tables}
+    credits = sorted({markdown_line(str(credit.with_accents()), keep_links=True) for credit in stated})
     section = f"\n## The `real` config\n\n{status} {_ABOUT}\n\nThe tables are their authors' work:\n\n"
     card = DatasetCard(path.read_text(encoding="utf-8"))
     card.text = _CARD_SECTION.sub("", card.text) + section + "".join(f"- {credit}\n" for credit in credits)

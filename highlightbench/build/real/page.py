@@ -4,6 +4,8 @@ import ctypes
 import math
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import pypdfium2
@@ -15,6 +17,7 @@ from .left_out import UnusableTable
 RGB = tuple[int, int, int]
 MAX_CELLS = 5000
 _MAX_OBJECTS = 100_000
+_SLACK = 1.5
 # These fonts' glyphs are named by their slots, which read as unrelated characters.
 _UNNAMED_SYMBOLS = re.compile(
     r"LASY|wasy|stmary|bbding|FontAwesome|MarVoSym|LINEW?10|LCIRCLE|XY", re.IGNORECASE
@@ -80,20 +83,27 @@ class Shape(NamedTuple):
 class PrintedCell:
     rect: Rect
     span: int = 1
+    row_span: int = 1
     glyphs: list[Glyph] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)
+
+
+# Each text object's cell and painting order, by its address.
+_Owners = dict[int, tuple[PrintedCell, int]]
 
 
 class Page:
     """The table's rows of cells as TeX aligned them, and the `rules` that lie between the cells."""
 
-    def __init__(self, pdf: bytes) -> None:
+    def __init__(self, pdf: bytes, placed: bool = False) -> None:
         self._document = pypdfium2.PdfDocument(pdf)
         self._page = self._document[0]
         self._height = self._page.get_height()
         self.rows: list[list[PrintedCell]] = []
         self.rules: list[Shape] = []
-        owners = self._read_objects()
+        # A package that places its cells itself tags each whole, and what lies in one is that cell's.
+        self._placed: list[tuple[Rect, PrintedCell]] = []
+        owners = self._read_placed_objects() if placed else self._read_objects()
         self.cells = [cell for row in self.rows for cell in row]
         self._read_glyphs(owners)
         self.glyphs = [glyph for cell in self.cells for glyph in cell.glyphs]
@@ -118,14 +128,16 @@ class Page:
         )
         return bitmap.to_pil()
 
-    def _read_objects(self) -> dict[int, tuple[PrintedCell, int]]:
-        """Walks the page in painting order. Returns each text object's cell and order, by its address."""
+    def _objects(self) -> list[pdfium.FPDF_PAGEOBJECT]:
+        """In painting order."""
         count = pdfium.FPDFPage_CountObjects(self._page)
         if count > _MAX_OBJECTS:
             raise UnusableTable(f"it prints over {_MAX_OBJECTS:,} objects")
-        owners, depth = {}, 0
-        for order in range(count):
-            item = pdfium.FPDFPage_GetObject(self._page, order)
+        return [pdfium.FPDFPage_GetObject(self._page, order) for order in range(count)]
+
+    def _read_objects(self) -> _Owners:
+        owners, depth = _Owners(), 0
+        for order, item in enumerate(self._objects()):
             kind = pdfium.FPDFPageObj_GetType(item)
             # What follows a \multicolumn's last brace is printed after its edge, but is still in its cell.
             if kind == pdfium.FPDF_PAGEOBJ_TEXT and self.rows:
@@ -141,6 +153,59 @@ class Page:
             raise UnusableTable("one of its cells never closes")
         return owners
 
+    def _read_placed_objects(self) -> _Owners:
+        objects, positions = self._objects(), {}
+        for item in objects:
+            if (tag := _tag(item)).startswith("Cell"):
+                row, column, row_span, span = map(int, tag.split("-")[1:])
+                positions[row, column] = PrintedCell(self._bounds(item), span, row_span)
+                pdfium.FPDFPageObj_SetIsActive(item, False)
+        if len(positions) > MAX_CELLS:
+            raise UnusableTable(f"it has over {MAX_CELLS:,} cells")
+        self._place(positions)
+        owners = _Owners()
+        for order, item in enumerate(objects):
+            kind = pdfium.FPDFPageObj_GetType(item)
+            if kind == pdfium.FPDF_PAGEOBJ_TEXT and (cell := self._cell_around(self._bounds(item))):
+                owners[_address(item)] = cell, order
+            elif kind != pdfium.FPDF_PAGEOBJ_PATH:
+                raise UnusableTable("it prints a picture, or text that is not within one cell")
+            elif not _tag(item):
+                shape = self._shape(item, order)
+                cell = self._cell_around(shape.rect)
+                if not cell and not shape.plain:
+                    raise UnusableTable("it has a drawing across its cells")
+                # A package paints its rules and fills apart from the cells, so a cell's own are told by size.
+                is_own = cell and not _is_border(shape.rect, cell.rect)
+                (cell.shapes if cell and is_own else self.rules).append(shape)
+        return owners
+
+    def _place(self, positions: dict[tuple[int, int], PrintedCell]) -> None:
+        """Makes rows of the tagged positions. Blank cells stand under a tall one, as in a tabular."""
+        covered = set[tuple[int, int]]()
+        for row, places in groupby(sorted(positions), key=itemgetter(0)):
+            self.rows.append([])
+            for _, column in places:
+                if (row, column) in covered:
+                    continue
+                cell = positions[row, column]
+                across = [
+                    (row, other) for other in range(column, column + cell.span) if (row, other) in positions
+                ]
+                block = [(below, other) for below in range(row, row + cell.row_span) for _, other in across]
+                area = Rect.around([positions[place].rect for place in block if place in positions])
+                cell.rect, cell.span = Rect.around([positions[place].rect for place in across]), len(across)
+                covered.update(across)
+                self.rows[-1].append(cell)
+                self._placed.append((area, cell))
+
+    def _cell_around(self, rect: Rect) -> PrintedCell | None:
+        x, y = rect.centre
+        for area, cell in self._placed:
+            if area.top <= y <= area.bottom and area.left <= x <= area.right:
+                return cell if area.left - _SLACK < rect.left and rect.right < area.right + _SLACK else None
+        return None
+
     def _read_edge(self, tag: str, edge: Rect, depth: int) -> int:
         """Deeper edges belong to a tabular inside a cell, whose text is that cell's."""
         last = self.rows[-1][-1] if self.rows else None
@@ -153,6 +218,8 @@ class Page:
             last.rect = last.rect._replace(right=edge.left)
         elif last and tag.startswith("Span") and depth == 0:
             last.span = max(1, int(tag.removeprefix("Span")))
+        elif last and tag.startswith("Rows"):
+            last.row_span = int(tag.removeprefix("Rows")) or 1
         return max(0, depth + (tag == "Open") - (tag == "Close"))
 
     def _bounds(self, item: pdfium.FPDF_PAGEOBJECT) -> Rect:
@@ -175,7 +242,7 @@ class Page:
         plain = alpha == 255 and (segments <= 5 if filled.value else min(rect.width, rect.height) < 1.5)
         return Shape(rect, (red, green, blue), plain, order)
 
-    def _read_glyphs(self, owners: dict[int, tuple[PrintedCell, int]]) -> None:
+    def _read_glyphs(self, owners: _Owners) -> None:
         text = self._page.get_textpage()
         styles: dict[int, tuple[float, float, float, str, RGB]] = {}
         x, y, left, right, bottom, top = (ctypes.c_double() for _ in range(6))
@@ -212,6 +279,13 @@ class Page:
             cell.glyphs.sort(key=lambda glyph: glyph.order)
 
 
+def _is_border(rect: Rect, cell: Rect) -> bool:
+    """Whether a shape runs the whole width or height of a cell, or along its top or bottom."""
+    along = min(abs(rect.centre[1] - side) for side in (cell.top, cell.bottom)) < 0.5
+    fills_width = rect.width > cell.width - _SLACK
+    return along or fills_width or rect.height > cell.height - _SLACK
+
+
 def _style(text: pypdfium2.PdfTextPage, index: int) -> tuple[float, float, float, str, RGB]:
     matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
     channels = [ctypes.c_uint() for _ in range(4)]
@@ -231,13 +305,13 @@ def _style(text: pypdfium2.PdfTextPage, index: int) -> tuple[float, float, float
 
 
 def _tag(item: pdfium.FPDF_PAGEOBJECT) -> str:
-    """The name that preamble.tex gave to a cell's edge, or nothing."""
+    """The name that our TeX code gave to a cell or its edge, or nothing."""
     if pdfium.FPDFPageObj_CountMarks(item) < 1:
         return ""
     name, length = (ctypes.c_ushort * 32)(), ctypes.c_ulong()
     pdfium.FPDFPageObjMark_GetName(pdfium.FPDFPageObj_GetMark(item, 0), name, ctypes.sizeof(name), length)
     tag = bytes(name).decode("utf-16-le").rstrip("\0")
-    return tag if re.fullmatch(r"Open|Close|Span\d{1,3}", tag) else ""
+    return tag if re.fullmatch(r"Open|Close|Span\d{1,3}|Rows-?\d{1,4}|Cell(-[1-9]\d{0,3}){4}", tag) else ""
 
 
 def _address(item: pdfium.FPDF_PAGEOBJECT) -> int:

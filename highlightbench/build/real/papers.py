@@ -1,178 +1,127 @@
-"""Finding papers in a folder, and joining each one's files into one text."""
+"""Finding the papers in a folder or an archive."""
 
-import json
 import re
-import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from ...errors import InputError
-from .latex import calls, drop_calls, replace_calls, typeset_text
+from .archives import SUFFIXES, is_archive, unpack
+from .credits import Credit, stated_credit, stated_facts
+from .encodings import declared_encoding, read_source
+from .latex import INPUT, blanked, input_name
+from .left_out import LeftOut
 
-MAX_PAPER_CHARACTERS = 20_000_000
-MAX_INPUTS = 1000
-MAX_INPUT_DEPTH = 20
-_INPUT = re.compile(
-    r"\\(?:input|include|subfile|expandableinput|@@input)\s*\{(?P<braced>[^{}#\\]+)\}"
-    r"|\\(?:input|@@input)\s+(?P<bare>[^\s{}#\\]+)"
-    r"|\\(?:sub)?import\*?\s*\{(?P<folder>[^{}#\\]*)\}\s*\{(?P<imported>[^{}#\\]+)\}"
-)
-_MAIN_FILE = re.compile(r"^[^%\n]*\\documentclass\s*(?:\[[^\]]*\])?\s*\{(?!subfiles\})", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Credit:
-    title: str
-    authors: str = ""
-    link: str = ""
-    licence: str = "licence not stated"
-
-    def __str__(self) -> str:
-        return " | ".join(part for part in (self.title, self.authors, self.link, self.licence) if part)
+PREAMBLE_STEMS = ("preamble", "macros")
+_CLASS = re.compile(r"\\documentclass\s*(?:\[[^\]]*\])?\s*\{([^}]*)\}")
 
 
 @dataclass(frozen=True)
 class Paper:
-    """Nothing outside `folder` is read. `mains` are one main file, or loose files with no document class."""
+    """Nothing outside `folder` is read. `mains` are one main file, or `loose` files with no class."""
 
     name: str
     folder: Path
     mains: tuple[Path, ...]
     credit: Credit | None = None
+    loose: bool = False
 
-
-@dataclass
-class Manuscript:
-    """A paper as one text. `styles` holds its own packages; `unread` the inputs that were not followed."""
-
-    text: str = ""
-    styles: str = ""
-    packages: list[str] = field(default_factory=list)
-    files: set[Path] = field(default_factory=set)
-    unread: dict[str, str] = field(default_factory=dict)
+    @cached_property
+    def encoding(self) -> str | None:
+        beside = sorted(self.mains[0].parent.iterdir())
+        shared = [path for path in beside if path.suffix in (".tex", ".sty", ".cls") and self.holds(path)]
+        return declared_encoding([*self.mains, *shared])
 
     @property
-    def title(self) -> str:
-        """The paper's `\\title` as plain text."""
-        for _, (_, title), _, _ in calls(self.text, "title|icmltitle", "om"):
-            title = drop_calls(title, r"thanks|footnote|[hv]space|includegraphics", "som")
-            return " ".join(re.sub(r"\\[a-zA-Z]+|[{}$]", "", re.sub(r"\\\\|~", " ", title)).split())
-        return ""
+    def stated_packages(self) -> list[str]:
+        stated = stated_facts(self.mains[0].parent).get("packages")
+        return [str(name) for name in stated] if isinstance(stated, list) else []
+
+    def holds(self, path: Path) -> bool:
+        return _is_file_in(path, self.folder)
+
+    def read(self, path: Path) -> str:
+        return read_source(path, self.encoding)
+
+    def find_input(self, name: str, caller: Path) -> Path | None:
+        """The file that `\\input{name}` means in the file `caller`."""
+        folders = (self.mains[0].parent, caller.parent, self.folder)
+        paths = [folder / (name + suffix) for folder in folders for suffix in (".tex", "")]
+        return next(filter(self.holds, paths), None)
 
 
-def find_papers(path: Path) -> list[Paper]:
-    """The papers in a folder: one paper's sources, or a folder of such folders. A main file will do too."""
-    if path.is_file():
-        return [Paper(_slug(path.stem), path.parent, (path,), _stated_credit(path.parent))]
-    if not path.is_dir():
-        raise InputError(f"{path} is not a folder")
-    path = path.resolve()
-    papers = list(_papers_in(path, path, path))
-    if not papers:
-        raise InputError(f"{path} holds no .tex file; if the paper is in an archive, unpack it first")
-    return papers
+def find_papers(path: Path, scratch: Path) -> tuple[list[Paper], list[LeftOut]]:
+    """The papers in a main file, an archive, a folder, or a folder of these, and what was passed over.
+
+    Archives are unpacked under `scratch`.
+    """
+    if path.is_file() and not is_archive(path):
+        path = path.resolve()
+        loose = not _document_class(path, path.parent)
+        return [Paper(_slug(path.stem), path.parent, (path,), stated_credit(path.parent), loose)], []
+    if not path.exists():
+        raise InputError(f"{path} is not a folder, an archive or a .tex file")
+    top = (unpack(path, scratch) if path.is_file() else path).resolve()
+    found = list(_papers_in(top, top, top, None if path.is_file() else scratch))
+    passed_over = [entry for entry in found if isinstance(entry, LeftOut)]
+    if len(passed_over) == len(found):
+        raise InputError(f"{path} holds no .tex file" + "".join(f"\n  {entry}" for entry in passed_over[:10]))
+    return [entry for entry in found if isinstance(entry, Paper)], passed_over
 
 
-def _papers_in(folder: Path, boundary: Path, top: Path) -> Iterator[Paper]:
-    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+def _papers_in(folder: Path, boundary: Path, top: Path, scratch: Path | None) -> Iterator[Paper | LeftOut]:
+    """With no `scratch`, archives are not opened."""
+    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX")))
     files = [entry for entry in entries if entry.suffix.lower() == ".tex" and _is_file_in(entry, boundary)]
-    mains = [file for file in files if _MAIN_FILE.search(_read(file))]
+    named = {file: _input_names(file) for file in files}
+    inputs = {name for file, names in named.items() for name in names if name != PurePosixPath(file.stem)}
+    files = [file for file in files if PurePosixPath(file.stem) not in inputs] or files
+    classes = {file: _document_class(file, boundary) for file in files}
+    # Beside a paper, a file of the `standalone` or `subfiles` class is a part of it, in use or not.
+    mains = [file for file in files if classes[file] not in (None, "subfiles", "standalone")]
+    mains = mains or [file for file in files if classes[file] == "standalone"]
     name = "/".join(folder.relative_to(top).parts) or folder.name
     for main in mains:
         label = name if len(mains) == 1 else f"{name}/{main.stem}"
-        yield Paper(_slug(label), boundary, (main,), _stated_credit(folder))
+        yield Paper(_slug(label), boundary, (main,), stated_credit(folder))
     if mains:
         return
     if files:
-        files.sort(key=lambda file: (file.stem not in ("preamble", "macros"), len(file.name), file.name))
-        yield Paper(_slug(name), boundary, tuple(files), _stated_credit(folder))
+        files.sort(key=lambda file: (file.stem not in PREAMBLE_STEMS, len(file.name), file.name))
+        yield Paper(_slug(name), boundary, tuple(files), stated_credit(folder), loose=True)
+    own_folders = {name.parts[0] for name in inputs if len(name.parts) > 1}
     for entry in entries:
-        if entry.is_dir() and not (entry.is_symlink() and folder != top):
-            yield from _papers_in(entry, entry.resolve() if folder == top else boundary, top)
+        is_packed = entry.is_file() and entry.name.lower().endswith(SUFFIXES)
+        if not entry.resolve().is_relative_to(boundary):
+            if entry.is_dir() or is_packed or entry.suffix.lower() == ".tex":
+                yield LeftOut(_slug(name), entry.name, "it is a link that leads out of the folder")
+        elif entry.is_dir() and not entry.is_symlink() and entry.name not in own_folders:
+            yield from _papers_in(entry, entry if folder == top else boundary, top, scratch)
+        elif is_packed and scratch and folder == top:
+            try:
+                unpacked = unpack(entry, scratch / entry.name).resolve()
+                yield from _papers_in(unpacked, unpacked, unpacked, None)
+            except InputError as error:
+                yield LeftOut(_slug(entry.name), "all tables", str(error))
+
+
+def _input_names(path: Path) -> list[PurePosixPath]:
+    names = map(input_name, INPUT.finditer(blanked(read_source(path))))
+    return [PurePosixPath(name.removesuffix(".tex")) for name in names]
+
+
+def _document_class(path: Path, boundary: Path) -> str | None:
+    """The class that a file loads, itself or through the first file that it inputs."""
+    first = [path.parent / f"{name}.tex" for name in _input_names(path)[:1]]
+    for file in [path, *(file for file in first if _is_file_in(file, boundary))]:
+        if match := _CLASS.search(blanked(read_source(file))):
+            return match[1].strip() if file == path or match[1] not in ("standalone", "subfiles") else None
+    return None
 
 
 def _slug(name: str) -> str:
     return re.sub(r"[\W_]+", "-", name.lower()).strip("-") or "paper"
-
-
-def stated_facts(folder: Path) -> dict:
-    """What an optional `source.json` beside a paper's main file says about it."""
-    path = folder / "source.json"
-    if not _is_file_in(path, folder):
-        return {}
-    try:
-        facts = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is not JSON: {error}") from error
-    if not isinstance(facts, dict):
-        raise InputError(f"{path} must hold an object, with keys such as title, url and licence")
-    return facts
-
-
-def _stated_credit(folder: Path) -> Credit | None:
-    facts = stated_facts(folder)
-    if not facts:
-        return None
-    authors = facts.get("authors") or ""
-    return Credit(
-        title=str(facts.get("title") or ""),
-        authors="; ".join(map(str, authors)) if isinstance(authors, list) else str(authors),
-        link=str(facts.get("url") or (f"https://doi.org/{facts['doi']}" if facts.get("doi") else "")),
-        licence=str(facts.get("licence") or facts.get("license") or Credit.licence),
-    )
-
-
-def read_manuscript(paper: Paper) -> Manuscript:
-    """Follows the paper's inputs, and reads the packages that lie beside its main file."""
-    manuscript = Manuscript()
-    joiner = _Joiner(paper, manuscript)
-    manuscript.text = "\n".join(joiner.join(main, ()) for main in paper.mains)
-    stated = stated_facts(paper.mains[0].parent).get("packages")
-    manuscript.packages = [str(name) for name in stated] if isinstance(stated, list) else []
-    unread = [manuscript.text]
-    while unread:
-        text = unread.pop()
-        for command, (_, names), _, _ in calls(text, "usepackage|RequirePackage|documentclass", "om"):
-            for name in filter(None, map(str.strip, names.split(","))):
-                path = paper.mains[0].parent / (name + (".cls" if command == "documentclass" else ".sty"))
-                if text is manuscript.text and command != "documentclass":
-                    manuscript.packages.append(name)
-                if _is_file_in(path, paper.folder) and path.resolve() not in manuscript.files:
-                    unread.append(joiner.join(path, ()))
-                    manuscript.styles += unread[-1] + "\n"
-    return manuscript
-
-
-class _Joiner:
-    def __init__(self, paper: Paper, manuscript: Manuscript) -> None:
-        self.paper, self.manuscript, self.characters, self.inputs = paper, manuscript, 0, 0
-
-    def join(self, path: Path, parents: tuple[Path, ...]) -> str:
-        self.characters += path.stat().st_size
-        self.inputs += 1
-        if self.characters > MAX_PAPER_CHARACTERS or self.inputs > MAX_INPUTS:
-            raise InputError(f"it has over {MAX_PAPER_CHARACTERS:,} characters or {MAX_INPUTS:,} inputs")
-        self.manuscript.files.add(path.resolve())
-        text = re.split(r"(?m)^[ \t]*\\endinput\b", typeset_text(_read(path)))[0]
-        if parents:  # A file of the `subfiles` or `standalone` class is a document of its own.
-            text = replace_calls(text, r"(?:begin|end)\s*\{document\}", "", lambda name, found: "")
-        return _INPUT.sub(lambda match: self._input(match, (*parents, path.resolve())), text)
-
-    def _input(self, match: re.Match[str], parents: tuple[Path, ...]) -> str:
-        name = match["braced"] or match["bare"] or f"{match['folder'] or '.'}/{match['imported']}"
-        name = name.strip().strip('"')
-        folders = (self.paper.mains[0].parent, parents[-1].parent, self.paper.folder)
-        paths = [folder / (name + suffix) for folder in folders for suffix in (".tex", "")]
-        path = next((path for path in paths if _is_file_in(path, self.paper.folder)), None)
-        if path is None:
-            problem = "is missing, or lies outside the paper's folder"
-        elif path.resolve() in parents or len(parents) > MAX_INPUT_DEPTH:
-            problem = f"includes itself, or is over {MAX_INPUT_DEPTH} inputs deep"
-        else:
-            return self.join(path, parents).strip() + "\n"
-        self.manuscript.unread[name] = f"this input {problem}"
-        return "\\HBunreadinput "
 
 
 def _is_file_in(path: Path, folder: Path) -> bool:
@@ -180,8 +129,3 @@ def _is_file_in(path: Path, folder: Path) -> bool:
         return path.is_file() and path.resolve().is_relative_to(folder.resolve())
     except OSError:  # The name is too long to be a file's.
         return False
-
-
-def _read(path: Path) -> str:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return unicodedata.normalize("NFC", file.read(MAX_PAPER_CHARACTERS))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from ..fairness import Scene
 from ..pose import pose_freely
 from ..rows import Row, table_rows
 from ..store import png_bytes
+from .credits import Credit
 from .gold import Gold, derive_gold
 from .left_out import LeftOut, UnusableTable
 from .tables import SourceTable
@@ -27,7 +29,7 @@ _RAREST = ("color_anchor_retrieval", "best_selection", "highlight_presence")
 @dataclass(frozen=True)
 class Job:
     paper: str
-    credit: str
+    credit: Credit
     split: str
     table: SourceTable
 
@@ -64,14 +66,20 @@ def build_table(job: Job, typesetter: Typesetter) -> BuiltTable | LeftOut:
         [*PAPER_SUBTASKS, *_RAREST, *_RAREST[:1] * 3],
         key=lambda name: rng.expovariate(PAPER_SUBTASKS[name].priority),
     )
-    questions = pose_freely(scene, rng, job.split == "test", order, QUESTIONS_A_TABLE)
+    if gold.has_decimal_commas:  # A reply that copied `0,85` from the image would be scored as wrong.
+        posed = pose_freely(scene, rng, job.split == "test", order, len(order))
+        questions = [found for found in posed if not re.search(r"\d\.\d", str(found.answer))][
+            :QUESTIONS_A_TABLE
+        ]
+    else:
+        questions = pose_freely(scene, rng, job.split == "test", order, QUESTIONS_A_TABLE)
     obstacles = _obstacles(gold)
     if len(questions) < FEWEST_QUESTIONS:
         causes = "; ".join(sorted(obstacles, key=lambda reason: -len(obstacles[reason]))[:3])
         reason = f"fewer than {FEWEST_QUESTIONS} questions on it have one clear answer"
         return LeftOut(job.paper, job.table.place, f"{reason}: {causes}" if causes else reason)
     rng.shuffle(questions)
-    rows = list(table_rows(png_bytes(gold.image), gold.graph, questions, job.table_id, job.credit))
+    rows = list(table_rows(png_bytes(gold.image), gold.graph, questions, job.table_id, str(job.credit)))
     unasked = [
         LeftOut(job.paper, f"{job.table.place}, cells {' '.join(cells)}", reason)
         for reason, cells in obstacles.items()

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from .papers import Credit
+from .credits import Credit
 
 LIST_FILE = Path(__file__).with_name("real_papers.json")
 _LIST_FORMAT = 1
