@@ -47,7 +47,7 @@ class Grammars:
     def openers(self) -> set[int]:
         """The tokens that begin a thought.
 
-        A mark of several tokens counts only for a model that is known to think, since `<` begins much else.
+        A mark with no token of its own counts only for a model that is known to think, since `<` begins much else.
         """
         tokenizer = self._prompter.tokenizer
         spellings = [
@@ -55,7 +55,8 @@ class Grammars:
             for mark in THOUGHT_MARKS
             for space in ("", " ")
         ]
-        firsts = {tokens[0] for tokens in spellings if self._may_think and (self._thinks or len(tokens) == 1)}
+        added = tokenizer.added_tokens_decoder
+        firsts = {tokens[0] for tokens in spellings if self._may_think and (self._thinks or tokens[0] in added)}
         return {token for token in firsts if tokenizer.decode([token]).strip()}
 
     def reply(self, id: str, rules: Rules, prompt: str) -> Reply:

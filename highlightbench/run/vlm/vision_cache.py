@@ -94,6 +94,7 @@ class VisionCache:
                 tower.forward = own
 
     def _forward(self, compute: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        options.pop("use_cache", None)  # It is meant for the decoder, and only one path passes it on.
         whole = arguments, options
         tensors = _tensors(whole)
         device, count = tensors[0].device, len(tensors[0])
