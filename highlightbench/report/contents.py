@@ -50,7 +50,7 @@ class Summary(NamedTuple):
         return (
             f"It fails {len(failures):,} of {len(cases):,} questions"
             + (f", {unusable:,} of them with no usable answer" if unusable else "")
-            + ". No pattern in them is strong enough to rule out chance."
+            + ". The failures are on too few tables, or too evenly spread, to establish a pattern."
         )
 
     @property
@@ -58,7 +58,8 @@ class Summary(NamedTuple):
         result, cautions = self.result, []
         total = len(result.all_cases)
         if result.run.is_limited:
-            cautions.append(f"Partial: this run has only {result.run.selection}.")
+            rungs = ", counting each rung" if len(result.cases) < total else ""
+            cautions.append(f"Partial: this run has only {result.run.selection}{rungs}.")
         if result.missing:
             cautions.append(
                 f"Incomplete: {result.missing:,} of {total:,} questions had no prediction and count as wrong."
