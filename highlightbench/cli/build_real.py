@@ -61,10 +61,11 @@ def _build(arguments: argparse.Namespace) -> int:
     print(json.dumps(summary, ensure_ascii=False) if arguments.json else _in_words(summary))
     if arguments.source or summary["standard"]:
         return 0
+    again = " with --replace" if arguments.out else ""
     counts = ", ".join(f"{count} {kind}" for kind, count in summary["differences"].items())
     print(
         f"highlightbench: this is not the standard subset (tables: {counts}), so `--config real` will not "
-        f"use it. Run again to resume failed downloads. The list was made with pdfTeX "
+        f"use it. Run again{again} to resume failed downloads. The list was made with pdfTeX "
         f"{standard.tex}; this is {summary['tex']}.",
         file=sys.stderr,
     )

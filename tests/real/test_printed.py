@@ -53,10 +53,12 @@ def test_a_name_is_the_one_that_tex_chooses(read, graphs):
     \newcommand\setname[1]{\def\three{#1}}\setname{Secret}\setname{Anon}
     \expandafter\def\csname four\endcsname{Anon}
     \iftoggle{open}{\NewDocumentCommand\five{o}{Secret}}{\NewDocumentCommand\five{o}{Anon}}
+    \def\seven#1#{\textrm}
     \ifanon\title{\two's Caf\'e\thanks{Secret}}\else\title{Secret}\fi"""
     style = r"""\newif\ifblind\DeclareOption{blind}{\blindtrue}\ProcessOptions
     \edef\six{\ifblind Anon\else Secret\fi}"""
     labels = [
+        r"\seven[1]{Anon}",
         *(r"\one", r"\two", r"\three", r"\four", r"\five", r"\six", r"\iftoggle{open}{Secret}{Anon}"),
         *(r"\ifthenelse{\boolean{final}}{Secret}{Anon}", r"\ifnum\value{round}>1 Anon\else Secret\fi"),
     ]
@@ -112,7 +114,7 @@ def test_only_tables_that_reach_a_page_are_built(read):
         }
     )
     assert (["Wren" in table.body for table in paper.tables], paper.left_out) == ([True], [])
-    assert len(paper.not_printed) == len(hiding) + 3 and paper.not_printed[0].place.startswith(
+    assert len(paper.not_printed) == len(hiding) + 4 and paper.not_printed[0].place.startswith(
         "main.tex, line"
     )
 

@@ -22,7 +22,7 @@ def in_force(
     last = {found.name: found for found in ran}
     known = {found.name for found in written}
     own = {found.name for found in written if not found.only_if_undefined and found.kind != "providecommand"}
-    corrections = []
+    corrections: list[Definition] = []
     for name, meaning in meanings.items():
         command = f"\\{name}"
         corrections += _named_state(name, meaning)
@@ -53,7 +53,8 @@ def _definition(command: str, meaning: str, only_if_undefined: bool) -> Definiti
     if meaning in _SWITCHES:
         return Definition(command, "let", f"\\let{command}{meaning} ", meaning, "", None, only_if_undefined)
     macro = _MACRO.fullmatch(meaning)
-    if not macro or _FRONT.match(macro[3]) or re.search(r"(?<!\\)%", meaning):
+    # `\meaning` cannot be read back if the parameters end in `#{`, or if a `%` in it starts no comment.
+    if not macro or macro[2].endswith("{") or _FRONT.match(macro[3]) or re.search(r"(?<!\\)%", meaning):
         return None
     prefix, parameters, body = (
         macro[1],

@@ -153,9 +153,7 @@ class _Reader:
         """Where a table is written, its environment, and the settings of the macro that makes it."""
         if started.site is not None:
             site = self.copy.sites[started.site]
-            body = self.copy.text_of(site)
-            is_part = group(f"{{{body}}}", 0)[0] != body or re.search(r"(?<!\\)#", body)
-            if body and not (site.in_definition and is_part):
+            if self._is_whole(site) and (body := self.copy.text_of(site)):
                 return site, body, ""
             if not site.in_definition:
                 raise UnusableTable("it does not end in the file where it begins")
@@ -167,6 +165,13 @@ class _Reader:
         ]
         made = find_tables(Manuscript(typeset_text(_expand_call(self.copy.text_of(site), styles_too))))
         return (site, made[index].body, made[index].settings) if index < len(made) else None
+
+    def _is_whole(self, site: Site) -> bool:
+        """A table in a definition may wait for arguments, or be only the opening of one."""
+        if not site.in_definition:
+            return True
+        body = self.copy.text_of(site)
+        return "&" in body and group(f"{{{body}}}", 0)[0] == body and not re.search(r"(?<!\\)#", body)
 
     def _check_certain(self, started: Started, site: Site, needed: Sequence[Definition]) -> None:
         """Without the file that defines a command, TeX prints what that command may be meant to hide."""
@@ -223,7 +228,7 @@ class _Reader:
         lost = [error for error in self.trace.errors if re.search(r"floats|Float\(s\)|outer par", error)]
         covered: dict[Path, int] = {}
         for number, site in enumerate(self.copy.sites):
-            is_table = site.name in self.copy.environments and not site.in_definition
+            is_table = site.name in self.copy.environments and self._is_whole(site)
             if not is_table or site.path not in self.trace.files or site.start < covered.get(site.path, 0):
                 continue
             covered[site.path] = self.copy.end_of(site)

@@ -32,7 +32,8 @@ class PrintedText:
     has_more: bool = False
 
     def matches(self, alone: str) -> bool:
-        alone = re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKD", alone).lower())
+        # LaTeX's default fonts print ł as a stroke and an l.
+        alone = re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKD", alone).lower().replace("ł", "l"))
         places = {ANY_CHARACTER: (1 << len(alone)) - 1}
         for index, character in enumerate(alone):
             places[character] = places.get(character, 0) | 1 << index

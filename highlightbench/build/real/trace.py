@@ -24,10 +24,21 @@ MAX_LOG_BYTES = 300_000_000
 _RUNS = 6
 _JOB = "hb-paper"
 _EMPTY_PACKAGE = r"\DeclareOption*{}\ProcessOptions\relax\providecommand\inputencoding[1]{}"
-# These need another engine, a shell or fonts, and decide nothing about a table. The copy is always in UTF-8.
+# These need another engine, a shell or fonts, or only move floats. The copy is always in UTF-8.
 _EMPTIED_PACKAGES = (
     *("fontspec", "unicode-math", "polyglossia", "xeCJK", "ctex", "xltxtra", "xunicode", "luatextra"),
-    *("luacode", "emoji", "svg", "epstopdf", "auto-pst-pdf", "inputenc", "inputenx", "microtype", "hb-empty"),
+    *(
+        "luacode",
+        "emoji",
+        "svg",
+        "epstopdf",
+        "auto-pst-pdf",
+        "inputenc",
+        "inputenx",
+        "microtype",
+        "endfloat",
+        "hb-empty",
+    ),
 )
 _NAMED_STATE = {
     r"ifbool|notbool|boolean": r"\HBmeaning{if%s}",
@@ -140,7 +151,7 @@ def _run(copy: MarkedCopy, typesetter: Typesetter, emptied: set[int]) -> Trace:
         with (home / f"{_JOB}.log").open(encoding="utf-8", errors="replace", newline="\n") as log:
             trace = _LogReader().read(log)
     trace.files = {paper.folder / path.relative_to(root) for path in opened if path.is_relative_to(root)}
-    trace.packages = {Path(name).stem for name in (*opened, *trace.missing)}
+    trace.packages = {path.stem for path in (*opened, *map(Path, trace.missing))}
     return trace
 
 
