@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
+from highlightbench.cli import main
 from highlightbench.run import client
 from highlightbench.run.client import key_variable, stated_delay
 from highlightbench.run.folder import open_run
@@ -133,7 +134,7 @@ def test_images_that_always_fail_hold_up_no_other(
     assert sorted(int(json.loads(line)["id"]) for line in answered) == [n for n in range(50) if n % 5 >= 3]
 
 
-def test_the_error_names_all_ten_questions_of_a_refused_image(server, command, cli, own_set):
+def test_the_error_names_all_ten_questions_of_a_refused_image(server, command, cli, own_set, tmp_path):
     write_set(own_set, 30)
     server.reply = lambda number: right(number) if number % 3 else (400, {})
     for requests in (30, 10):
@@ -141,6 +142,9 @@ def test_the_error_names_all_ten_questions_of_a_refused_image(server, command, c
         status, _, err = cli(*command, "--concurrency", 1)
         assert status == 2 and len(server.requests) == requests and "Every other row is answered" in err
         assert f"Ids: {', '.join(sorted(map(str, range(0, 30, 3))))}\n" in err
+    advised = err.split("`highlightbench ")[1].split("`")[0].split()
+    assert main([*advised, "--out", str(tmp_path / "scored")]) == 0
+    assert open_run(tmp_path / "scored").scores["exact_match"] == 20 / 30
 
 
 def reasoning_model(body):
