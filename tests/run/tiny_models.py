@@ -182,7 +182,7 @@ def _smolvlm():
     tokenizer = _tokenizer("<fake_token_around_image>", "<image>", "<end_of_utterance>", "<global-img>")
     config = tf.SmolVLMConfig(
         text_config=_TEXT | {"model_type": "llama", "vocab_size": len(tokenizer)},
-        vision_config=_VISION,
+        vision_config=_VISION | {"model_type": "smolvlm"},  # The real checkpoints say so too.
         image_token_id=tokenizer.convert_tokens_to_ids("<image>"),
         pad_token_id=0,
     )

@@ -129,7 +129,8 @@ class VisionCache:
 
 
 def _is_tiled(tower: Any) -> bool:
-    return getattr(getattr(tower, "config", None), "model_type", None) in _TILED
+    # Checkpoints often save the whole model's type in their tower's config, so the class is asked.
+    return getattr(type(getattr(tower, "config", None)), "model_type", None) in _TILED
 
 
 def _tensors(nested: Any) -> list[torch.Tensor]:
