@@ -73,7 +73,8 @@ def _export_chats(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps({"tables": arguments.tables, "rows": rows, "files": [str(out / f) for f in files]}))
         return
-    print(f"Wrote {rows:,} chats about {arguments.tables:,} new tables to {out}. Train on them with:\n")
+    tables = f"{arguments.tables:,} new table{'s' * (arguments.tables > 1)}"
+    print(f"Wrote {rows:,} chats about {tables} to {out}. Train on them with:\n")
     print(f'  rows = datasets.load_dataset({json.dumps(str(out), ensure_ascii=False)}, split="train")')
     print("  trl.SFTTrainer(MODEL, trl.SFTConfig(max_length=None), train_dataset=rows).train()")
 
