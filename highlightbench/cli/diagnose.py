@@ -70,7 +70,7 @@ def _diagnose(arguments: argparse.Namespace) -> None:
 def _plan(parts: Sequence["Questions"], counts: Sequence[int]) -> str:
     each = ", ".join(f"{count:,} of {part.config}" for part, count in zip(parts, counts, strict=True))
     rows = sum(len(part.rows) for part in parts)
-    saved = f" The other {rows - sum(counts):,} of the {rows:,} rows repeat a prompt or are answered already."
+    saved = f" Rows that repeat a prompt or are answered already: {rows - sum(counts):,} of {rows:,}."
     return f"Asking {sum(counts):,} questions: {each}.{saved if sum(counts) < rows else ''}"
 
 
