@@ -20,7 +20,9 @@ def _summary(summary: Summary) -> Iterator[str]:
     result, diagnosis = summary.result, summary.diagnosis
     scores = ", ".join(f"{points(score.value)}% {label}" for label, score in summary.headlines.items())
     finds = "finds a column's maximum in " if result.is_counterfactual else ""
-    yield f"{result.name} on {result.subset}" + (f": {finds}{scores}" if scores else "")
+    yield f"{result.name} on {result.subset}" + (
+        f": {finds}{scores}" if scores and not summary.reaches else ""
+    )
     yield from (f"  {caution}" for caution in summary.cautions)
     if diagnosis and not diagnosis.text:
         yield from _causes(summary, diagnosis)
@@ -30,7 +32,7 @@ def _summary(summary: Summary) -> Iterator[str]:
         yield f"  {summary.verdict}"
     if summary.reaches:
         yield "  Reach, from 0 to 6 (95% interval):"
-        yield from (f"    {found.dial:<11}{found.number:<18}{found.words}" for found in summary.reaches)
+        yield from (f"    {found.dial:<11}{found.number:<17} {found.words}" for found in summary.reaches)
 
 
 def _causes(summary: Summary, diagnosis: Diagnosis) -> Iterator[str]:
@@ -40,7 +42,7 @@ def _causes(summary: Summary, diagnosis: Diagnosis) -> Iterator[str]:
         # A fault with one markup can stand out among its own questions and not among all.
         narrower = (finding.claim for topic, finding in found.items() if topic.startswith(f"{name}/"))
         verdict = found[name].claim if name in found else next(narrower, "not established")
-        yield f"    {name:<11}{points(lost.value):>5}  {f'({span(lost)})':<17}{verdict}"
+        yield f"    {name:<11}{points(lost.value):>5}  {f'({span(lost)})':<16} {verdict}"
     unseen = [finding for topic, finding in found.items() if topic.startswith("seeing/")]
     unseen.sort(key=lambda finding: -finding.estimate.value)
     for label, finding in zip(["Weakest markup", *["Also missed"] * len(unseen)], unseen, strict=False):
