@@ -39,15 +39,15 @@ class Cause(NamedTuple):
 
 _FORMAT = Cause("format", "", "spoiled by an unusable reply", GRAY)
 RUNG_CAUSES = {
-    "seeing": Cause("seeing", "It fails to see markup.", "right once told where the marks are", BLUE),
-    "lure": Cause("lure", "Markup lures it to wrong answers.", "right once the marks are not drawn", PINK),
-    "reading": Cause("reading", "It misreads the table.", "right once the table is also typed out", GREEN),
+    "seeing": Cause("seeing", "It fails to see markup.", "mended by saying where the marks are", BLUE),
+    "lure": Cause("lure", "Markup lures it to wrong answers.", "mended by not drawing the marks", PINK),
+    "reading": Cause("reading", "It misreads the table.", "mended by typing the table out", GREEN),
     "reasoning": Cause("reasoning", "It fails to reason.", "wrong even with all the help", ORANGE),
     "format": _FORMAT,
 }
 # Text takes away seeing, lure and reading in one step, which stands where the first of them would.
 TEXT_CAUSES = {
-    "seeing": Cause("perception", "It does worse from the image than from text.", "right from text", BLUE),
+    "seeing": Cause("perception", "It does worse from the image than from text.", "mended by text", BLUE),
     "reasoning": Cause("reasoning", "It fails to reason.", "wrong from text too", ORANGE),
     "format": _FORMAT,
 }
