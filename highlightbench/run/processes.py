@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import lru_cache
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
@@ -91,9 +92,15 @@ def running_processes() -> Iterator[Processes]:
     if not (distributed.is_available() and distributed.is_initialized() and distributed.get_world_size() > 1):
         yield Processes()
         return
-    processes = _SeveralProcesses(distributed)
-    yield processes
-    distributed.destroy_process_group(processes.group)
+    yield _processes_of(distributed.group.WORLD)
+
+
+@lru_cache(maxsize=1)
+def _processes_of(world: object) -> Processes:
+    """One group for as long as PyTorch's own lasts: freeing a gloo group just after its use can deadlock."""
+    from torch import distributed
+
+    return _SeveralProcesses(distributed)
 
 
 @contextmanager
