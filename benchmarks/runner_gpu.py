@@ -21,6 +21,7 @@ from highlightbench.run.backend import Decoding
 from highlightbench.run.questions import Row, load_questions
 from highlightbench.run.runner import run
 from highlightbench.run.vlm.backend import TransformersBackend
+from highlightbench.run.vlm.plain import without_cudnn_attention
 
 NEW_TOKENS = 32
 MARKS = {
@@ -31,7 +32,7 @@ MARKS = {
 }
 TEMPLATE = (
     "<|im_start|>user\n<|vision_start|><|image_pad|><|vision_end|>{{ messages[0].content[-1].text }}"
-    "<|im_end|>\n<|im_start|>assistant\n"
+    "\n<|im_start|>assistant\n"
 )
 TEXT = {"vocab_size": 151_936, "hidden_size": 4096, "intermediate_size": 12_288, "num_hidden_layers": 36}
 TEXT |= {"num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}
@@ -43,14 +44,26 @@ TINY_VISION = {"depth": 1, "hidden_size": 32, "intermediate_size": 32, "num_head
 TINY_VISION |= {"out_hidden_size": 64, "deepstack_visual_indexes": [0]}
 
 
-def build(rows: list[Row], tiny: bool) -> tuple[Any, Any]:
-    # A small vocabulary learnt from the questions cuts them into about as many tokens as a real one does.
+def learn_tokenizer(rows: list[Row], **named: str) -> Any:
+    """A small vocabulary learnt from the questions cuts them into about as many tokens as a real one does."""
     words = ByteLevelBPETokenizer()
     special = [f"<|{name}|>" for name in ("endoftext", "im_start", "im_end", *MARKS.values())]
     words.train_from_iterator(
         (row["question"] for row in rows), 1000, show_progress=False, special_tokens=special
     )
-    tokenizer = tf.PreTrainedTokenizerFast(tokenizer_object=words, pad_token=special[0], padding_side="left")
+    return tf.PreTrainedTokenizerFast(
+        tokenizer_object=words, pad_token=special[0], padding_side="left", extra_special_tokens=named
+    )
+
+
+def qwen_token_ids(tokenizer: Any) -> dict[str, int]:
+    return {
+        f"{role}_token_id": tokenizer.convert_tokens_to_ids(f"<|{name}|>") for role, name in MARKS.items()
+    }
+
+
+def build(rows: list[Row], tiny: bool) -> tuple[Any, Any]:
+    tokenizer = learn_tokenizer(rows)
     size = {"shortest_edge": 65_536, "longest_edge": 65_536 if tiny else 16_777_216}
     images = tf.Qwen2VLImageProcessor(patch_size=16, size=size)
     processor = tf.Qwen3VLProcessor(images, tokenizer, tf.Qwen3VLVideoProcessor(), chat_template=TEMPLATE)
@@ -58,9 +71,7 @@ def build(rows: list[Row], tiny: bool) -> tuple[Any, Any]:
     config = tf.Qwen3VLConfig(
         text_config=TEXT | {"rope_parameters": rope} | (TINY_TEXT if tiny else {}),
         vision_config=VISION | (TINY_VISION if tiny else {}),
-        **{
-            f"{role}_token_id": tokenizer.convert_tokens_to_ids(f"<|{name}|>") for role, name in MARKS.items()
-        },
+        **qwen_token_ids(tokenizer),
     )
     torch.manual_seed(0)
     with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
@@ -77,7 +88,8 @@ def plain_rate(model: Any, processor: Any, rows: list[Row], size: int) -> float:
         chats = [[{"role": "user", "content": [{"type": "text", "text": row["question"]}]}] for row in batch]
         texts, images = processor.apply_chat_template(chats), [open_image(row["image"]) for row in batch]
         inputs = processor(text=texts, images=images, padding=True, return_tensors="pt").to(model.device)
-        processor.batch_decode(model.generate(**inputs, max_new_tokens=NEW_TOKENS)[:, -NEW_TOKENS:])
+        with without_cudnn_attention():  # The runner avoids that cost, so the baseline must too.
+            processor.batch_decode(model.generate(**inputs, max_new_tokens=NEW_TOKENS)[:, -NEW_TOKENS:])
     return len(rows) / (time.perf_counter() - start)
 
 

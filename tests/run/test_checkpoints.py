@@ -1,6 +1,7 @@
 """The `run` command on models in folders and on the Hub."""
 
 import json
+import re
 
 import pytest
 import torch
@@ -24,11 +25,12 @@ def command(own_set, tmp_path):
 
 
 def solo_texts(model, processor, own_set, count=10):
-    texts = []
+    texts, added = [], processor.tokenizer.added_tokens_decoder
     for n in range(count):
         tokens = solo_tokens(model, processor, Image.open(own_set / f"{n % 3}.png"), f"Say {n}", 8)
         ended = tokens[-1] in model.generation_config.eos_token_id
-        texts.append(processor.decode(tokens[:-1] if ended else tokens, skip_special_tokens=True).strip())
+        hidden = {id for id, token in added.items() if token.special and "channel" not in token.content}
+        texts.append(processor.decode([t for t in tokens[: len(tokens) - ended] if t not in hidden]).strip())
     return texts
 
 
@@ -54,9 +56,7 @@ def test_a_saved_checkpoint_decodes_greedily_whatever_it_saved(
 
 def test_many_truncated_answers_are_named_beside_the_score(checkpoint, cli, command):
     status, out, _ = cli(checkpoint(change=lambda m, _: m.generation_config.update(eos_token_id=2)), *command)
-    lines = out.splitlines()
-    headline = next(number for number, line in enumerate(lines) if line.startswith("exact match"))
-    assert status == 0 and "100% of answers were cut off" in lines[headline + 1]
+    assert status == 0 and re.search(r"cut off at the token cap +100\.0", out) and "--max-new-tokens" in out
 
 
 @pytest.mark.parametrize("config", ["synthetic", "counterfactual"])
