@@ -21,14 +21,19 @@ from highlightbench.build.synthetic.tables import Table
 from highlightbench.dials import DIALS
 
 LEVELS = (1, 4, 6)
-TABLES_A_RUNG = 4
+QUESTIONS_A_RUNG = 20
 
 
 def sample(seed: int) -> Iterator[tuple[str, Table]]:
-    places = list(product(DIALS, LEVELS, range(TABLES_A_RUNG)))
-    Random(seed).shuffle(places)
-    for number, place in enumerate(places):
-        yield f"{number:02d}", ladder_table("test", seed, *place)
+    """Each rung's first tables, until they hold enough questions, in a random order."""
+    tables = []
+    for dial, level in product(DIALS, LEVELS):
+        rung: list[Table] = []
+        while sum(len(table.questions) for table in rung) < QUESTIONS_A_RUNG:
+            rung.append(ladder_table("test", seed, dial, level, len(rung)))
+        tables += rung
+    Random(seed).shuffle(tables)
+    yield from ((f"{number:03d}", table) for number, table in enumerate(tables))
 
 
 def prepare(folder: Path, seed: int) -> None:

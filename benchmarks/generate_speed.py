@@ -8,6 +8,9 @@ import sys
 import time
 
 import highlightbench as hb
+from highlightbench.dials import DIALS, LEVELS
+
+_A_RUNG = 18
 
 
 def main(tables: int) -> None:
@@ -18,6 +21,14 @@ def main(tables: int) -> None:
         seconds = time.process_time() - started
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(f"{count:,} tables, {rows:,} rows: {count / seconds:.1f} tables a second, peak {peak:.0f} MB")
+    print("\nTables a second on the ladder\n\n| Dial |", " | ".join(map(str, LEVELS)), "|")
+    for dial in DIALS:
+        speeds = []
+        for level in LEVELS:
+            started = time.process_time()
+            assert sum(1 for _ in hb.generate(_A_RUNG, dial=dial, level=level))
+            speeds.append(f"{_A_RUNG / (time.process_time() - started):.0f}")
+        print(f"| `{dial}` |", " | ".join(speeds), "|")
 
 
 if __name__ == "__main__":

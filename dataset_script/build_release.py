@@ -1,4 +1,4 @@
-"""Rebuilds the two configs that ship in the package, from the seed and sizes in recipe.py.
+"""Rebuilds the configs that ship in the package, from the seed and sizes in recipe.py.
 
 Usage: python dataset_script/build_release.py
 

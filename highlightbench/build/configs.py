@@ -6,7 +6,7 @@ from pathlib import Path
 from tqdm import trange
 
 from .diagnostic import diagnostic_tables
-from .ladder.tables import RUNG_ORDER, ladder_table
+from .ladder.tables import table_in_order
 from .recipe import SEED, TABLES
 from .rows import Row
 from .store import png_bytes, write_config
@@ -19,9 +19,7 @@ _LEVELS = [17 * round(level / 17) for level in range(256)] * 3
 _MAKERS: dict[str, Callable[[str, int, int, set[str]], Iterable[Table]]] = {
     "synthetic": lambda split, seed, index, asked: [synthetic_table(split, seed, index, asked)],
     "counterfactual": lambda split, seed, index, asked: counterfactual_tables(seed, index, asked),
-    "ladder": lambda split, seed, index, asked: [
-        ladder_table(split, seed, *RUNG_ORDER[index % len(RUNG_ORDER)], index // len(RUNG_ORDER))
-    ],
+    "ladder": lambda split, seed, index, asked: [table_in_order(split, seed, index)],
     "diagnostic": lambda split, seed, index, asked: diagnostic_tables(seed, index, asked),
 }
 

@@ -5,8 +5,8 @@ SEED = 0
 TABLES = {
     "synthetic": {"test": 320, "validation": 48},
     "counterfactual": {"test": 100},
-    # Twelve tables on each of the 48 rungs.
-    "ladder": {"test": 576},
+    # Twelve rounds of the 48 rungs, in which the 28 rungs with lookups come three times.
+    "ladder": {"test": 1248},
     # Two synthetic tables to one of the ladder's, which has 36 upper rungs to fill.
     "diagnostic": {"test": 108},
 }

@@ -36,7 +36,7 @@ def generate(
     """A stream of the rows of so many new tables, made as they are read.
 
     The tables are as in `synthetic`, with 10 or 11 rows each. With a `dial` and a `level` they are of that
-    rung of the ladder, with 5 rows each. Either may be a list, or be left out to mean all. The rungs take
+    rung of the ladder, with 1 or 5 each. Either may be a list, or be left out to mean all. The rungs take
     turns.
 
     A seed always gives the same rows, and never a table or a wording that is kept for the test split.

@@ -101,7 +101,12 @@ SUBTASKS = (
         needs=("column", "chain"),
         steps=_steps,
         propose=lambda draw: _chain(draw, None, []),
-        wordings=_wordings("Which rows are left?", "List those rows.", "Name those rows.", "Which are they?"),
+        wordings=_wordings(
+            "Which rows are left?",
+            "List the rows left.",
+            "Name the rows that are left.",
+            "What rows are left?",
+        ),
         test_only_wordings=_wordings("Which rows remain?"),
         in_paper=False,
     ),
@@ -131,6 +136,7 @@ SUBTASKS = (
             "What is the result?", "Give the result.", "Report the result.", "What do you get?"
         ),
         test_only_wordings=_wordings("What number results?"),
+        note="A row that is named may be any row of the table.",
         in_paper=False,
     ),
 )

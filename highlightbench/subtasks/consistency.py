@@ -128,7 +128,7 @@ SUBTASKS = (
         wordings=(
             "In which columns is the value that is {marked} not the {extreme} of its column?",
             "List the columns where the value that is {marked} is not the {extreme} in that column.",
-            "Each column's {extreme} value should be {marked}. In which columns is another value {marked}?",
+            "In which columns is the {extreme} value not the one that is {marked}?",
             "Name every column in which the data cell that is {marked} does not hold the {extreme} value.",
         ),
         test_only_wordings=("Which columns have a value that is {marked} but is not their {extreme}?",),

@@ -62,6 +62,22 @@ def _graded(**declaration: Any) -> Subtask:
 
 SUBTASKS = (
     _graded(
+        name="graded_cell_value",
+        family=grounding.FAMILY,
+        asks="the value of the one cell with the darkest shade or the heaviest weight",
+        keys={"value": "value"},
+        needs=("grade", "order"),
+        steps=lambda slots: (Select(), Rank(slots.order or "", by=slots.grade or "")),
+        propose=lambda draw: Slots(grade=_grade(draw), order="largest"),
+        wordings=(
+            "Which value has the {grade_end} {grade}?",
+            "What is the number with the {grade_end} {grade}?",
+            "Read the data cell that has the {grade_end} {grade}.",
+            "One data cell has the {grade_end} {grade}. What is its value?",
+        ),
+        test_only_wordings=("Report the value with the {grade_end} {grade}.",),
+    ),
+    _graded(
         name="grade_matching",
         family=grounding.FAMILY,
         asks="the values with the same shade or weight as a named cell",
@@ -125,7 +141,7 @@ SUBTASKS = (
             "In {column}, sort the rows {rows} by {grade}, {grade_end} first.",
             "Take the rows {rows}. List them by their {grade} in {column}, beginning with the {grade_end}.",
         ),
-        test_only_wordings=("Line the rows {rows} up by {grade} in {column}, the {grade_end} in front.",),
+        test_only_wordings=("Line the rows {rows} up by {grade} in {column}, the {grade_end} first.",),
     ),
     _graded(
         name="grade_argmax",
@@ -153,13 +169,13 @@ SUBTASKS = (
         steps=lambda slots: (Select(), Each("column", (Filter("inverted", by=slots.grade or ""),))),
         propose=lambda draw: Slots(grade=_grade(draw)),
         wordings=(
-            "In which columns does some cell have a {more} {grade} than a cell with a larger value?",
+            "In which columns does a smaller value have a {more} {grade} than a larger value?",
             "List the columns in which a smaller value has a {more} {grade} than a larger value.",
             "Which columns have a larger value with a lighter {grade} than a smaller value?",
-            "Name every column where a cell has a {more} {grade} than a cell with a larger value.",
+            "Name every column where a larger value has a lighter {grade} than a smaller value.",
         ),
         test_only_wordings=(
-            "Which columns contain a cell with a {more} {grade} than a cell with a larger value?",
+            "Which columns contain a smaller value with a {more} {grade} than a larger value?",
         ),
         note="Compare cells only within a column.",
     ),

@@ -186,21 +186,25 @@ class Phrases:
                 verbs = (
                     ["Take the rows", "Start with the rows"]
                     if first
-                    else ["Keep those", "Of these, keep those"]
+                    else ["Then keep only the rows", "Of the rows left, keep those"]
                 )
-                verb = choose(["Leave out those", "Drop those"] if step.negate else verbs)
+                verb = choose(
+                    ["Then leave out the rows", "Of the rows left, drop those"] if step.negate else verbs
+                )
                 return f"{verb} whose value in {self._line('column', step.column, 'under')} is {condition}."
             case Rank(order=order):
                 verb, extreme = choose(["find", "take"]), choose(_EXTREMES[order])
-                return f"Among them, {verb} the {extreme} value in {self.column}."
+                return f"Among the rows left, {verb} the {extreme} value in {self.column}."
             case Move(column=column):
                 verb = choose(["Go along its row to", "In the same row, move to"])
                 return f"{verb} the value in {self._line('column', column, 'under')}."
             case Aggregate():
-                return f"{choose(['Add up', 'Sum'])} their values in {self.column}."
+                return f"For the rows left, {choose(['add up', 'sum'])} the values in {self.column}."
             case Calculate(function=function, operand=[Select(rows=[str(row)], columns=[str(column)])]):
                 cell = f"{self._line('row', row, 'of')} in {self._line('column', column, 'under')}"
-                return f"{'Subtract' if function == 'minus' else 'Add'} the value of {cell}."
+                return (
+                    f"{'From that, subtract' if function == 'minus' else 'To that, add'} the value of {cell}."
+                )
         raise ValueError(f"a chain has no words for {step}")
 
     def _distance(self) -> str:

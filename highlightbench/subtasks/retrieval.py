@@ -142,7 +142,7 @@ SUBTASKS = (
         steps=Slots.scope,
         propose=_propose_marked_rows,
         wordings=(
-            "In {column}, which rows are {marked}?",
+            "In {column}, which rows have a value that is {marked}?",
             "List the rows whose value in {column} is {marked}.",
             "Which rows have a value in {column} that is {marked}?",
             "Name every row whose cell in {column} is {marked}.",

@@ -38,8 +38,10 @@ def rows(dataset):
 
 def test_every_rung_has_its_tables_and_questions(dataset, rows):
     assert dataset.features == FEATURES
-    assert Counter(row["variant"] for row in rows) == dict.fromkeys(VARIANTS, 60)
-    assert len({row["table_id"] for row in rows}) == 12 * len(VARIANTS)
+    questions = Counter(row["variant"] for row in rows)
+    tables = Counter({row["table_id"]: row["variant"] for row in rows}.values())
+    assert set(questions) == set(VARIANTS) and set(questions.values()) == {52, 60}
+    assert set(tables.values()) == {12, 36}
     assert len({row["id"] for row in rows}) == len(rows)
     assert {row["variant"] for row in rows[: 5 * len(VARIANTS)]} == set(VARIANTS)
     assert {row["family"] for row in rows} == set(FAMILIES)
@@ -79,7 +81,7 @@ def test_no_rung_yields_to_guessing_or_to_ignoring_markup(rows):
 def test_the_stored_pixels_are_fair_and_give_back_every_mark(dataset, rows, variant):
     dial, level = variant.split("-")
     rung = RUNGS[dial, int(level)]
-    for index in [n for n, row in enumerate(rows) if row["variant"] == variant][::5]:
+    for index in {row["table_id"]: n for n, row in enumerate(rows) if row["variant"] == variant}.values():
         image, graph = dataset[index]["image"], Docgraph.from_json(rows[index]["docgraph"])
         assert image.size == graph.size and max(image.size) <= 1568
         pixels = np.asarray(image)
@@ -96,7 +98,7 @@ def test_the_stored_pixels_are_fair_and_give_back_every_mark(dataset, rows, vari
             assert cell.shade == (fills.index(found.paper) + 1 if rung.shades else 0), place
             assert cell.color == (None if is_black(found) else color_name(found.ink)), place
             assert (cell.underline, cell.arrow) == (found.underlined, found.arrow), place
-            if rung.weights or "bold" in rung.kinds:
+            if rung.weights or ("bold" in rung.kinds and any(c.bold for c in seen)):
                 weights, areas = rung.weights or (400, rung.bold), glyph_areas(rung.size)
                 weight = min(
                     weights, key=lambda w: abs(found.area / sum(areas[w, c] for c in cell.text) - 0.97)
@@ -112,8 +114,8 @@ def test_the_recipe_rebuilds_the_stored_rows(dataset):
 
 @pytest.mark.parametrize("dial", DIALS)
 def test_fresh_rows_of_a_rung_are_valid_and_never_test_tables(rows, dial):
-    fresh = list(hb.generate(4, 0, dial=dial, level=3))
-    assert [row["variant"] for row in fresh] == [f"{dial}-3"] * 20
+    fresh = list(hb.generate(5, 0, dial=dial, level=3))
+    assert {row["variant"] for row in fresh} == {f"{dial}-3"} and len({row["table_id"] for row in fresh}) == 5
     for row in fresh:
         validate_row(row)
     assert {row["docgraph"] for row in fresh}.isdisjoint(row["docgraph"] for row in rows)

@@ -29,12 +29,14 @@ def plain_marks(
 
 
 def graded_marks(rng: Random, graph: Docgraph, rung: Rung, hue: str, audited: bool) -> Marks:
-    """A step for every data cell, each step at least twice."""
+    """A step for every data cell, each step at least twice. For a lookup, one cell stands out."""
     count = rung.shades or len(rung.weights)
-    while True:
-        steps = _ordered_steps(rng, graph, count) if audited else _random_steps(rng, graph, count)
-        if all(list(steps.values()).count(step) >= 2 for step in range(1, count + 1)):
-            break
+    steps: dict[Cell, int] = {}
+    if rung.marks == (1, 1):
+        steps = dict.fromkeys(graph.data_cells, 1) | {rng.choice(graph.data_cells): count}
+    else:
+        while any(list(steps.values()).count(step) < 2 for step in range(1, count + 1)):
+            steps = _ordered_steps(rng, graph, count) if audited else _random_steps(rng, graph, count)
     if rung.shades:
         return {cell: {"shade": step, "highlight": hue} for cell, step in steps.items()}
     return {

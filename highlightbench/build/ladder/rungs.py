@@ -47,7 +47,7 @@ _MANY_STEPS: Questions = (
     "grade_matching",
     "grade_counting",
     "grade_extremum|grade_matching",
-    "grade_ordering",
+    "grade_counting|grade_ordering",
     "grade_argmax",
 )
 _ORDERED_STEPS: Questions = (
@@ -83,7 +83,10 @@ class Rung:
     kinds: tuple[str, ...] = ()
     marks: tuple[int, int] = (2, 7)
     questions: Questions = _FEW_MARKS
-    # Every fourth table is marked as its values suggest, with mistakes, and gets these questions.
+    # Eight tables in nine are smaller still, with one marked cell and this one question. So a model that sees
+    # the mark, but can do no more than read it, passes the rung.
+    lookup: str | None = "marked_cell_value"
+    # Of the other tables, every fourth is marked as its values suggest, with mistakes, and gets these.
     audit: Questions = _ONE_A_COLUMN
     fills: tuple[str, ...] = FILLS[0]
     inks: tuple[str, ...] = INKS[0]
@@ -99,27 +102,32 @@ class Rung:
     legend: bool = False
     definitions: dict[str, str] = field(default_factory=dict)
 
+    def for_lookup(self) -> "Rung":
+        assert self.lookup
+        rows, columns = min(self.rows, 4), min(self.columns, 3)
+        return replace(self, rows=rows, columns=columns, marks=(1, 1), questions=(self.lookup,), audit=())
+
 
 _FOUR_KINDS = ("highlight", "bold", "underline", "color")
 _SIZE = (
     Rung(3, 2, 32, ("highlight",), (1, 1), _ONE_MARK, audit=()),
-    Rung(6, 4, 26, _FOUR_KINDS[:2], (2, 6)),
-    Rung(12, 6, 21, _FOUR_KINDS[:3], (6, 14), _MANY_MARKS),
-    Rung(20, 9, 18, _FOUR_KINDS, (12, 24), _MANY_MARKS),
-    Rung(32, 12, 16, _FOUR_KINDS, (24, 40), _MANY_MARKS),
-    Rung(44, 16, 15, (*_FOUR_KINDS, "arrow"), (42, 58), _MANY_MARKS),
+    Rung(6, 4, 26, _FOUR_KINDS[:2], (2, 6), lookup=None),
+    Rung(12, 6, 21, _FOUR_KINDS[:3], (6, 14), _MANY_MARKS, lookup=None),
+    Rung(20, 9, 18, _FOUR_KINDS, (12, 24), _MANY_MARKS, lookup=None),
+    Rung(32, 12, 16, _FOUR_KINDS, (24, 40), _MANY_MARKS, lookup=None),
+    Rung(44, 16, 15, (*_FOUR_KINDS, "arrow"), (42, 58), _MANY_MARKS, lookup=None),
 )
 _FILL = Rung(
     kinds=("highlight",),
     definitions={"highlight": "A highlight is any background other than pure white, however faint."},
 )
-_WEIGHT = Rung(kinds=("bold",), definitions={"bold": "Any type heavier than the row labels' counts as bold."})
+_WEIGHT = Rung(kinds=("bold",), definitions={"bold": "Bold is any type that is heavier than the row labels."})
 _UNDERLINE = Rung(
     kinds=("underline",), definitions={"underline": "The table's own rules are not underlines."}
 )
 _INK = Rung(kinds=("color",), definitions={"color": "Any text that is not pure black counts as colored."})
 # Rows, columns and size of type at each level of the two graded dials.
-_GRADED_TABLES = ((4, 3, 26), (6, 4, 24), (8, 6, 22), (12, 8, 20), (16, 9, 20), (22, 10, 20))
+_GRADED_TABLES = ((4, 3, 26), (6, 4, 24), (8, 6, 22), (12, 8, 20), (18, 10, 18), (28, 12, 16))
 _WEIGHTS = (
     (400, 900),
     (400, 700),
@@ -136,6 +144,7 @@ def _graded(level: int, shades: int = 0, weights: tuple[int, ...] = ()) -> Rung:
     return Rung(
         *_GRADED_TABLES[level - 1],
         questions=_TWO_STEPS if steps == 2 else _MANY_STEPS,
+        lookup="graded_cell_value" if level == 1 else None,
         audit=_ORDERED_STEPS,
         shades=shades,
         weights=weights,
@@ -144,9 +153,18 @@ def _graded(level: int, shades: int = 0, weights: tuple[int, ...] = ()) -> Rung:
 
 
 def _chained(level: int) -> Rung:
-    questions = _CHAINS[level - 1]
+    """Each condition needs rows to drop, so longer chains get longer tables."""
+    rows = min(16, 3 + 3 * level)
     return Rung(
-        16, 4, 20, _FOUR_KINDS[:3], (22, 32), questions, (), operations=level, legend=level not in (1, 3)
+        rows,
+        size=24 if level == 1 else 20,
+        kinds=_FOUR_KINDS[:3],
+        marks=(round(1.4 * rows), 2 * rows),
+        questions=_CHAINS[level - 1],
+        lookup="marked_cell_value" if level == 1 else None,
+        audit=(),
+        operations=level,
+        legend=level not in (1, 3),
     )
 
 

@@ -1,5 +1,6 @@
 """One table of the ladder with its questions, made from nothing but its name."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
@@ -27,11 +28,15 @@ RUNG_ORDER = [
     for place, dial in enumerate(DIALS)
 ]
 
+# A rung with lookups has three tables to another's one, and so about as many questions.
+ROUND = [rung for turn in range(3) for rung in RUNG_ORDER if turn == 0 or RUNGS[rung].lookup]
+
+_LOOKUP_PERIOD = 9
 _ATTEMPTS = 12
 _TYPEFACES = ("New Computer Modern", "STIXGeneral", VARIABLE_TYPEFACE)
 _MEANINGS = (
     "reproduced by us",
-    "taken from prior work",
+    "released with code",
     "averaged over five seeds",
     "obtained with extra data",
     "statistically significant",
@@ -42,12 +47,25 @@ _MEANINGS = (
 _LEGEND_NAMES = {"highlight": "Highlighted", "bold": "Bold", "underline": "Underlined"}
 _LEGEND_FORMS = ("{} values are {}.", "{}: {}.")
 _OTHER_QUANTITIES = ("took longer to train", "used more memory", "had more training data")
+# Wordings of the released subtasks that a careful reader found unclear on these tables.
+_UNCLEAR = re.compile(r"Verify that|how often|Locate a data cell|Several values|appears? (printed|written)")
+
+
+def table_in_order(split: str, seed: int, index: int) -> Table:
+    """The table at an index of the whole config, in which the rungs take turns."""
+    rounds, place = divmod(index, len(ROUND))
+    rung = ROUND[place]
+    return ladder_table(split, seed, *rung, rounds * ROUND.count(rung) + ROUND[:place].count(rung))
 
 
 def ladder_table(split: str, seed: int, dial: str, level: int, index: int, more: Sequence[str] = ()) -> Table:
-    """The table at an index of a rung, with the rung's five questions and any `more` subtasks."""
+    """The table at an index of a rung, with its questions. With `more` subtasks, it is never a lookup."""
     name = f"ladder-{split}-{seed}-{dial}-{level}-{index:04d}"
     rng, rung = Random(name), RUNGS[dial, level]
+    if rung.lookup and not more:
+        index, place = divmod(index, _LOOKUP_PERIOD)
+        if place != _LOOKUP_PERIOD // 2:
+            rung = replace(rung.for_lookup(), kinds=tuple(rng.sample(rung.kinds, min(1, len(rung.kinds)))))
     audited = bool(rung.audit) and index % 4 == 3
     turns = [options.split("|") for options in (*(rung.audit if audited else rung.questions), *more)]
     asked = [options[index % len(options)] for options in turns]
@@ -92,7 +110,11 @@ def _design(rng: Random, rung: Rung, audited: bool) -> tuple[Docgraph, Style, li
     )
     if rung.shades or rung.weights:
         grade, cells = ("shade", "Darker cells") if rung.shades else ("weight", "Cells in heavier type")
-        meaning = "should be the larger ones of their column" if audited else rng.choice(_OTHER_QUANTITIES)
+        meaning = (
+            "should be the larger ones of their column"
+            if audited
+            else f"mark runs that {rng.choice(_OTHER_QUANTITIES)}"
+        )
         graph = graph.with_marks(graded_marks(rng, graph, rung, hue, audited))
         return replace(graph, caption=f"{title} {cells} {meaning}."), style, [Slots(grade=grade)]
     kinds = [rng.choice(rung.kinds[:3])] if audited else list(rung.kinds)
@@ -115,17 +137,23 @@ def _request(name: str, hint: Slots, truth: bool) -> Request:
 
 
 def _questions(requests: list[Request], scene: Scene, rng: Random, test: bool) -> Iterator[Question]:
-    """A question for each request, until one cannot be met. No two have one answer, nor an idle condition."""
+    """A question for each request, until one cannot be met. No two have the same answer."""
     answers: list[object] = []
     for request in requests:
         for _ in range(_ATTEMPTS):
             question = pose(request, scene, rng, test)
             if question is None:
                 return
-            yes_no = YES_NO_KEYS & question.answer.keys()
-            if question.answer not in answers and (yes_no or not has_idle_filter(question.plan, scene.graph)):
+            if question.answer not in answers and _is_clear(question, scene.graph):
                 break
         else:
             return
         answers.append(question.answer)
         yield question
+
+
+def _is_clear(question: Question, graph: Docgraph) -> bool:
+    if _UNCLEAR.search(question.text):
+        return False
+    # With two possible answers, leaving a condition out must often give the right one.
+    return bool(YES_NO_KEYS & question.answer.keys()) or not has_idle_filter(question.plan, graph)
