@@ -1,6 +1,6 @@
 """The `ladder` config: a curve for each dial, and each run's reach."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -68,6 +68,9 @@ def exhibits(results: Sequence[Result]) -> list[Exhibit]:
     scores = [curves(result) for result in results]
     reached = [{found.dial: found for found in reaches(result)} for result in results]
     cases = [case for result in results for case in result.cases if case.row["image"]]
+    # A level is pictured by one of its fuller tables.
+    asked = Counter(case.row["table_id"] for case in cases)
+    cases.sort(key=lambda case: -asked[case.row["table_id"]])
     samples = {case.variant: case for case in reversed(cases)}
     return [
         Exhibit(
