@@ -212,3 +212,15 @@ def test_an_endless_table_does_not_cost_the_others(read, monkeypatch):
     monkeypatch.setattr(typeset, "TIME_LIMIT_SECONDS", 1)
     paper = read({"main.tex": main_file(tabular(r"\again") + tabular("Wren"), r"\def\again{\again}")})
     assert [table.printed is not None for table in paper.tables] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("preamble", "other", "doubted"),
+    [("", "0.5", False), ("", "0,5", True), (r"\usepackage{icomma}", "0.5", True)],
+)
+def test_the_rest_of_a_paper_can_put_a_comma_in_doubt(read, typesetter, preamble, other, doubted):
+    body = r"\begin{tabular}{lc} Model & A \\ \hline Wren & 3,125 \\ Crane & 1,250 \end{tabular}"
+    table = read({"main.tex": main_file(body + tabular("Wren", rf"Kite & {other} & 1 \\"), preamble)}).tables[
+        0
+    ]
+    assert bool(derive_gold(table, typesetter.typeset(table)).doubts) is doubted

@@ -8,8 +8,9 @@ from pathlib import Path
 
 MAX_PAPER_CHARACTERS = 20_000_000
 _DECLARATION = re.compile(
-    r"^[^%\n]*\\(?:usepackage|RequirePackage)\s*\[(?P<options>[^\]]*)\]\s*\{[^}]*inputen[cx][^}]*\}"
-    r"|^[^%\n]*\\(?:inputencoding\s*|PassOptionsToPackage\s*(?=\{[^}]*\}\s*\{inputenc))\{(?P<name>[^}]*)\}"
+    r"^[^%\n]*\\(?:usepackage|RequirePackage)\s*\[(?P<options>[^\]]{0,200})\]\s*\{[^}]{0,200}inputen[cx]"
+    r"|^[^%\n]*\\(?:inputencoding\s*|PassOptionsToPackage\s*(?=\{[^}]{0,200}\}\s*\{inputenc))"
+    r"\{(?P<name>[^}]{0,200})\}"
     r"|^%\s*!\s*TeX\s+encoding\s*=(?P<editor>.*)",
     re.MULTILINE | re.IGNORECASE,
 )

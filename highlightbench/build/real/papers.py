@@ -14,7 +14,7 @@ from .latex import INPUT, blanked, input_name
 from .left_out import LeftOut
 
 PREAMBLE_STEMS = ("preamble", "macros")
-_CLASS = re.compile(r"\\documentclass\s*(?:\[[^\]]*\])?\s*\{([^}]*)\}")
+_CLASS = re.compile(r"\\documentclass\s*(?:\[[^\]]{0,2000}\])?\s*\{([^}]{0,200})\}")
 
 
 @dataclass(frozen=True)

@@ -29,10 +29,16 @@ from .trace import Started, trace_paper
 from .typeset import Typesetter
 
 _FEWEST_DIGITS = 4
+_COMMA_LANGUAGES = (
+    "n?german|n?austrian|french|francais|spanish|italian|dutch|portugu[a-z]+|brazil[a-z]*|polish|czech|slovak"
+    "|russian|ukrainian|swedish|danish|norsk|finnish|turkish"
+)
+# Signs that a paper writes decimal commas: a package, a setting of siunitx, its language, or a cell of 0,5.
 _DECIMAL_COMMA = re.compile(
-    r"\\usepackage\s*\{[^}]*\b(?:icomma|ziffer)\b|output-decimal-marker\s*=\s*\{?,|locale\s*=\s*(?:DE|FR|PL|BR)"
-    r"|\\(?:usepackage|documentclass)\s*\[[^\]]*\b(?:n?german|n?austrian|french|francais|spanish|italian|dutch"
-    r"|portugu[a-z]+|brazil[a-z]*|polish|czech|slovak|russian|ukrainian|swedish|danish|norsk|finnish|turkish)\b"
+    r"\\usepackage\s*\{[^}]{0,200}\b(?:icomma|ziffer)\b"
+    r"|output-decimal-marker\s*=\s*\{?,|locale\s*=\s*(?:DE|FR|PL|BR)"
+    rf"|\\(?:usepackage|documentclass)\s*\[[^\]]{{0,200}}\b(?:{_COMMA_LANGUAGES})\b"
+    r"|&\s*0(?:,|\{,\})\d+\s*(?:&|\\\\)"
 )
 
 
