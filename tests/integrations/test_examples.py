@@ -12,7 +12,6 @@ import torch
 import highlightbench as hb
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SCORE = "eval_highlightbench/exact_match"
 
 # One launch runs three examples, as starting the processes takes longer than all of them.
 ON_EACH_RANK = """
@@ -25,7 +24,7 @@ def run(name, *arguments):
 
 result = {"metric": run("distributed_metric.py")["scores"]}
 result["in_memory"] = run("evaluate_in_memory.py", "--model", model, "--limit", "13")["scores"]
-trainer = run("finetune.py", "--model", model, "--steps", "2", "--limit", "13")["trainer"]
+trainer = run("finetune.py", "--model", model, "--steps", "2", "--batch-size=2", "--limit=13")["trainer"]
 result["log"] = trainer.state.log_history
 trainer.data_collator = lambda rows: [row["id"] for row in rows]
 result["ids"] = [id for batch, _ in zip(trainer.get_train_dataloader(), range(20)) for id in batch]
@@ -53,14 +52,14 @@ def test_fresh_rows(run_example, capsys):
 
 
 def test_a_real_model_learns_from_a_few_steps_and_is_evaluated(run_example):
-    example = run_example("finetune.py", "--steps", "3", "--batch-size", "1", "--limit", "2")
+    example = run_example("finetune.py", "--steps", "3", "--batch-size", "1", "--limit", "2", "--tables=2")
     log, model = example["trainer"].state.log_history, example["model"].eval()
-    assert list(logged(log, "loss")) == [1, 2, 3] and list(logged(log, SCORE)) == [3]
+    assert list(logged(log, "loss")) == [1, 2, 3] and logged(log, "eval_highlightbench_ladder/n") == {3: 2}
 
     row = hb.load_dataset(split="validation")[0]
     batch = example["collate"]([row])
     taught = example["processor"].decode(batch["labels"][batch["labels"] >= 0], skip_special_tokens=True)
-    assert taught.strip() == row["answer"]
+    assert taught.strip() == hb.as_chat(row)["completion"][0]["content"]
     with torch.no_grad():
         after = model(**batch).loss
         with model.disable_adapter():
@@ -88,6 +87,6 @@ def test_two_processes_count_each_question_once_and_train_on_different_tables(ti
     assert first["metric"] == hb.score(['{"present": false}'] * len(rows), rows) and second["metric"] is None
     assert first["in_memory"] == second["in_memory"] and first["in_memory"]["n"] == 13
     for result in (first, second):
-        assert logged(result["log"], "eval_highlightbench/n") == {2: 13}
+        assert logged(result["log"], "eval_highlightbench_ladder/n") == {2: 13}
         assert all(map(math.isfinite, logged(result["log"], "loss").values()))
     assert len({*first["ids"], *second["ids"]}) == 80

@@ -198,7 +198,7 @@ def test_a_real_vlm_on_the_real_data(cli, tmp_path, monkeypatch):
     small += ["--decode", "schema"]
     status, out, err = cli(SMOLVLM, "--split", "validation", "--limit", 14, *small)
     assert status == 0 and "By family" in out and "14/14" in err
-    run = open_run("runs/SmolVLM-256M-Instruct-synthetic-validation-first14")
+    run = open_run("runs/SmolVLM-256M-Instruct-synthetic-validation-schema-first14")
     assert run.info["notes"]["path"] == "fast" and len(run.info["settings"]["weights"]) == 40
     rows = hb.load_dataset("synthetic", split="validation").select(range(14))
     expected = hb.score([answer.prediction for answer in run.answers], rows)
