@@ -24,7 +24,7 @@ from highlightbench.table import Cell, Docgraph, Step
 # The overview's questions, all on one table of `validation`.
 OVERVIEW_IDS = [f"synthetic-validation-0-0018-{number}" for number in ("08", "06", "02")]
 STRIP_TABLE = 2
-LADDER_TABLE = 0
+LADDER_TABLE = 4  # At the easy rungs, most others have only one mark.
 # The pixels of a rung's frame in cards/ladder.typ, and how much larger a piece of a table may be.
 FRAME = (252, 104)
 _OVERSIZE = 1.2

@@ -37,9 +37,11 @@ def test_a_ladder_run_gives_its_accuracy_and_each_reach(tmp_path):
     def reply(row):
         return wrong(row) if row["variant"] in ("shades-4", "shades-5", "shades-6") else row["answer"]
 
-    entries = entries_of(saved_run(tmp_path, hb.load_questions("ladder"), reply))
+    questions = hb.load_questions("ladder")
+    share = sum(reply(row) == row["answer"] for row in questions.rows) / len(questions.rows)
+    entries = entries_of(saved_run(tmp_path, questions, reply))
     assert {task: entry.value for task, entry in entries.items()} == {
-        "ladder": 93.75,
+        "ladder": round(100 * share, 2),
         **{f"ladder_reach_{dial}": 3.5 if dial == "shades" else 6 for dial in DIALS},
     }
 

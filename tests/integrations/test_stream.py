@@ -40,9 +40,8 @@ def test_the_stream_has_the_datasets_features():
 
 def test_the_chosen_rungs_take_turns():
     rows = hb.generate(8, dial=["ink", "fill"], level=range(1, 3))
-    assert Counter(row["variant"] for row in rows) == dict.fromkeys(
-        ["ink-1", "ink-2", "fill-1", "fill-2"], 10
-    )
+    rungs = {row["table_id"]: row["variant"] for row in rows}
+    assert Counter(rungs.values()) == dict.fromkeys(["ink-1", "ink-2", "fill-1", "fill-2"], 2)
 
 
 @pytest.mark.parametrize(

@@ -122,9 +122,9 @@ def test_the_files_hold_the_streams_rows_however_they_are_parted(tmp_path, monke
 @pytest.mark.parametrize("source", ["export", "stream"])
 def test_trl_trains_on_the_replies_with_no_collator_of_ours(source, tiny_model, tmp_path):
     if source == "export":
-        rows = export(tmp_path / "chats", "--tables", "1", "--level", "1", "--rationale")
+        rows = export(tmp_path / "chats", "--tables", "4", "--level", "1", "--rationale")
     else:
-        rows = hb.generate(1, level=1).map(hb.as_chat)
+        rows = hb.generate(4, level=1).map(hb.as_chat)
     arguments = SFTConfig(
         str(tmp_path / "model"),
         max_length=None,
@@ -171,4 +171,4 @@ def test_a_folder_in_use_is_left_alone_and_an_interrupted_export_can_be_repeated
     with monkeypatch.context() as patch:
         patch.setattr(training_sets, "parquet_bytes", interrupt)
         assert main(["export", "sft", "--tables", "1", "--out", str(tmp_path / "out")]) == 130
-    assert len(export(tmp_path / "out", "--tables", "1", "--config", "ladder")) == 5
+    assert set(export(tmp_path / "out", "--tables", "1", "--config", "ladder")["variant"]) == {"size-1"}
