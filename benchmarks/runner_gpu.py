@@ -32,7 +32,7 @@ MARKS = {
 }
 TEMPLATE = (
     "<|im_start|>user\n<|vision_start|><|image_pad|><|vision_end|>{{ messages[0].content[-1].text }}"
-    "\n<|im_start|>assistant\n"
+    "<|im_end|>\n<|im_start|>assistant\n"
 )
 TEXT = {"vocab_size": 151_936, "hidden_size": 4096, "intermediate_size": 12_288, "num_hidden_layers": 36}
 TEXT |= {"num_attention_heads": 32, "num_key_value_heads": 8, "head_dim": 128}

@@ -52,13 +52,8 @@ class Prompter:
         special = {
             id: added.content for id, added in self.tokenizer.added_tokens_decoder.items() if added.special
         }
-        shown = {
-            text
-            for opening, closing in THOUGHT_MARKS.items()
-            if (openers := [text for text in special.values() if opening.startswith(text)])
-            for text in (*openers, closing)
-        }
-        self._hidden_ids = {id for id, text in special.items() if text not in shown}
+        marks = [*THOUGHT_MARKS, *THOUGHT_MARKS.values()]
+        self._hidden_ids = {id for id, text in special.items() if not any(m.startswith(text) for m in marks)}
         self._control_token = re.compile(
             "|".join(re.escape(special[id]) for id in self._hidden_ids) or "(?!)"
         )

@@ -56,7 +56,9 @@ class Grammars:
             for space in ("", " ")
         ]
         added = tokenizer.added_tokens_decoder
-        firsts = {tokens[0] for tokens in spellings if self._may_think and (self._thinks or tokens[0] in added)}
+        firsts = {
+            tokens[0] for tokens in spellings if self._may_think and (self._thinks or tokens[0] in added)
+        }
         return {token for token in firsts if tokenizer.decode([token]).strip()}
 
     def reply(self, id: str, rules: Rules, prompt: str) -> Reply:
