@@ -60,6 +60,10 @@ def tally(image: bytes, gold: Docgraph) -> Counter:
         for step in range(size)
     }
     counts = Counter(tables=1, numbers=len(true), read=len(partners))
+    unmatched = [cell for cell in read if cell.number is not None and cell not in partners.values()]
+    printed = {cell.number for cell in gold.cells}
+    counts["silently wrong"] = sum(not cell.doubtful and cell.number not in printed for cell in unmatched)
+    counts["in doubt"] = sum(cell.doubtful for cell in partners.values())
     for index, cell in enumerate(true):
         for markup in _MARKUPS:
             seen, wanted = getattr(partners.get(index, Cell(0, 0)), markup), getattr(cell, markup)
@@ -71,9 +75,12 @@ def tally(image: bytes, gold: Docgraph) -> Counter:
 def report(name: str, counts: Counter) -> None:
     share = counts["read"] / counts["numbers"]
     print(f"{name}: {counts['tables']} tables, {share:.2%} of {counts['numbers']} numbers read alone")
+    print(
+        f"  {counts['silently wrong']} wrong and not marked as doubtful, {counts['in doubt']} right but marked"
+    )
     for markup in _MARKUPS:
         right, seen, true = (counts[f"{markup} {kind}"] for kind in ("right", "seen", "true"))
-        score = f"{2 * right / (seen + true):.3f}" if true else "none"
+        score = f"{2 * right / (seen + true):.3f}, precision {right / max(seen, 1):.3f}" if true else "none"
         print(f"  {markup:10} F1 {score}  ({true} marked, {seen} seen, {right} right)")
 
 

@@ -61,34 +61,41 @@ _WEB_FONTS = [
 ]
 
 
-def typeset(graph: Docgraph, engine: str, dpi: int, random: Random) -> Image.Image:
-    """`engine` is latex, web or sheet."""
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        if engine == "latex":
-            (folder / "table.tex").write_text(_latex(graph, random))
-            commands = [
-                "pdflatex -interaction=batchmode -halt-on-error table.tex",
-                f"pdftoppm -r {dpi} -singlefile -png table.pdf table",
-            ]
-        else:
-            (folder / "table.html").write_text(_page(graph, random, engine == "sheet"))
-            commands = [
-                "chromium --headless --no-sandbox --disable-gpu --disable-background-networking"
-                f" --hide-scrollbars --user-data-dir=profile --force-device-scale-factor={dpi / 96:.2f}"
-                " --window-size=1500,950 --screenshot=table.png table.html"
-            ]
+def typeset(graph: Docgraph, engine: str, dpi: int, random: Random, size: int | None = None) -> Image.Image:
+    """`engine` is latex, web or sheet. `size` is the type's, in points for LaTeX and else in pixels."""
+    if engine == "latex":
+        commands = [
+            "pdflatex -interaction=batchmode -halt-on-error table.tex",
+            f"pdftoppm -r {dpi} -singlefile -png table.pdf table",
+        ]
+        page = _drawn("table.tex", _latex(graph, random, size), commands)
+    else:
+        page = screenshot(web_page(graph, random, engine == "sheet", size), dpi, (1500, 950))
+    return ImageOps.expand(page.crop(ImageChops.invert(page).getbbox()), random.randint(3, 30), "white")
+
+
+def screenshot(page: str, dpi: int, window: tuple[int, int]) -> Image.Image:
+    command = (
+        "chromium --headless --no-sandbox --disable-gpu --disable-background-networking"
+        f" --hide-scrollbars --user-data-dir=profile --force-device-scale-factor={dpi / 96:.2f}"
+        f" --window-size={window[0]},{window[1]} --screenshot=table.png table.html"
+    )
+    return _drawn("table.html", page, [command])
+
+
+def _drawn(file: str, source: str, commands: list[str]) -> Image.Image:
+    with TemporaryDirectory() as folder:
+        Path(folder, file).write_text(source)
         for command in commands:
             subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-        page = Image.open(folder / "table.png").convert("RGB")
-    return ImageOps.expand(page.crop(ImageChops.invert(page).getbbox()), random.randint(3, 30), "white")
+        return Image.open(Path(folder, "table.png")).convert("RGB")
 
 
 def _palettes(random: Random) -> list[dict[str | None, str]]:
     return [{name: random.choice(shades) for name, shades in palette.items()} for palette in (_FILLS, _INKS)]
 
 
-def _latex(graph: Docgraph, random: Random) -> str:
+def tabular(graph: Docgraph, random: Random) -> str:
     fills, inks = _palettes(random)
     rules = random.choice(["booktabs", "booktabs", "booktabs", "lines", "grid"])
     underline, align = random.choice(["underline", "underline", "uline"]), random.choice("ccr")
@@ -128,24 +135,35 @@ def _latex(graph: Docgraph, random: Random) -> str:
     columns = bar + f"l{bar}" * graph.label_columns + "|" * (rules == "lines")
     return "\n".join(
         [
-            rf"\documentclass[border=4pt,{random.choice([10, 10, 11, 12])}pt,table]{{standalone}}",
-            r"\usepackage{xcolor,booktabs,multirow}\usepackage[normalem]{ulem}" + random.choice(_TEX_FONTS),
-            rf"\renewcommand\arraystretch{{{random.choice([1, 1, 1.15, 1.3])}}}",
-            rf"\setlength\tabcolsep{{{random.choice([4, 6, 6, 9])}pt}}\begin{{document}}",
             rf"\begin{{tabular}}{{{columns}{(align + bar) * len(graph.data_columns)}}}",
             *lines,
-            bottom + r"\end{tabular}\end{document}",
+            bottom + r"\end{tabular}",
         ]
     )
 
 
-def _page(graph: Docgraph, random: Random, sheet: bool) -> str:
+def tex_preamble(random: Random) -> str:
+    return (
+        r"\usepackage{xcolor,booktabs,multirow}\usepackage[normalem]{ulem}"
+        + random.choice(_TEX_FONTS)
+        + rf"\renewcommand\arraystretch{{{random.choice([1, 1, 1.15, 1.3])}}}"
+        + rf"\setlength\tabcolsep{{{random.choice([4, 6, 6, 9])}pt}}"
+    )
+
+
+def _latex(graph: Docgraph, random: Random, size: int | None) -> str:
+    table = tabular(graph, random)
+    head = rf"\documentclass[border=4pt,{size or random.choice([10, 10, 11, 12])}pt,table]{{standalone}}"
+    return "\n".join([head, tex_preamble(random), r"\begin{document}", table, r"\end{document}"])
+
+
+def web_page(graph: Docgraph, random: Random, sheet: bool, size: int | None = None) -> str:
     fills, inks = _palettes(random)
     line = f"1px solid {random.choice(['#d4d4d4', '#e1e1e1', '#000'] if sheet else ['#ddd', '#999', '#000'])}"
     borders = [f"td{{border:{line}}}", f"td{{border-bottom:{line}}}", f"thead{{border-bottom:{line}}}"]
     borders += ["table,thead{border-top:2px solid;border-bottom:1px solid}", ""]
     padding = "1px 3px" if sheet else f"{random.randint(2, 9)}px {random.randint(7, 16)}px"
-    size, font = random.randint(13, 16), random.choice(_WEB_FONTS)
+    size, font = size or random.randint(13, 16), random.choice(_WEB_FONTS)
     style = [
         f"table{{border-collapse:collapse;white-space:nowrap;font:{size}px '{font}';",
         f"color:{random.choice(['#000', '#000', '#222', '#333'])}}}",
@@ -192,4 +210,23 @@ def sample(seed: int, index: int, cache: Path) -> tuple[Path, Docgraph]:
     if not path.exists():
         cache.mkdir(parents=True, exist_ok=True)
         typeset(graph, engine, dpi, random).save(path, quality=random.choice([75, 85, 92]))
+    return path, graph
+
+
+def small_sample(seed: int, index: int, cache: Path) -> tuple[Path, Docgraph]:
+    """As `sample`, with digits 5 to 7 pixels high. Half are drawn at that size, and half are scaled down."""
+    random = Random(f"small {seed} {index}")
+    engine, how = ("latex", "web")[index % 2], ("drawn", "scaled")[index // 2 % 2]
+    digit, suffix = random.uniform(5, 7), random.choices(["png", "jpg"], [7, 3])[0]
+    graph, path = invent_table(random), cache / f"{seed}-{index}-{engine}-{how}-{digit:.0f}.{suffix}"
+    if not path.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        # Digits are about 0.69 of the type's size, which is 10 points, or 14 pixels at 96 dpi.
+        size, inches = (10, 10 / 72) if engine == "latex" else (14, 14 / 96)
+        dpi = digit / (0.69 * inches)
+        image = typeset(graph, engine, round(dpi) if how == "drawn" else 150, random, size)
+        if how == "scaled":
+            kernel = random.choice([Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BOX])
+            image = image.resize([round(side * dpi / 150) for side in image.size], kernel)
+        image.save(path, quality=random.choice([80, 85, 92]))
     return path, graph

@@ -7,6 +7,11 @@ from functools import lru_cache
 _MISSING = re.compile(r"[-‐‑‒–—―−\s]*|n/a", re.IGNORECASE)
 _NUMBER = r"(?P<sign>[-+−–]?) ?(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)"
 _PLAIN = re.compile(rf"{_NUMBER} ?%?(?: ?± ?\d*\.?\d+ ?%?)?", re.ASCII)
+SUPERSCRIPTS = dict(zip("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
+_IN_LINE = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
+_POWER = re.compile(
+    r"(?:(?P<factor>[-−]?\d*\.?\d+) ?[×·x] ?)?(?P<base>10|2) ?(?P<exponent>[⁺⁻]?[⁰¹²³⁴-⁹]{1,3})"
+)
 _LEADING = re.compile(
     rf"[~≈<>$€£ ]*{_NUMBER}(?P<exponent>[eE][-+−]?\d{{1,3}})? ?(?P<unit>[kKMBGT]\b)?", re.ASCII
 )
@@ -26,7 +31,10 @@ def plain_number(text: str) -> Decimal | None:
 
 
 def leading_number(text: str) -> Decimal | None:
-    """The number that a cell starts with, scaled by its unit: `86M`, `1e-3`, `71.2 (+0.4)`."""
+    """The number that a cell starts with, scaled by its unit: `86M`, `1e-3`, `3×10⁻⁴`, `71.2 (+0.4)`."""
+    if power := _POWER.match(text):
+        factor = Decimal((power["factor"] or "1").replace("−", "-"))
+        return factor * Decimal(power["base"]) ** int(power["exponent"].translate(_IN_LINE))
     match = _LEADING.match(text)
     if not match:
         return None

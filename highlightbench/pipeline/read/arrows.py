@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .glyphs import Glyphs
-from .page import runs
+from .shapes import runs
 
 # A last glyph is looked at again if its probability is below this.
 _DOUBTFUL = {"1": 0.95, "I": 0.95, "l": 0.95, "|": 0.95, "!": 1.01, "†": 0.6}
@@ -19,7 +19,8 @@ def with_slender_arrow(glyphs: Glyphs, ink: np.ndarray, unit: float) -> Glyphs:
     sign = _direction(ink[:, max(start - 1, 0) : stop + 1] / 255, unit) if stop - start < 0.6 * unit else None
     if sign is None:
         return glyphs
-    return replace(glyphs, text=glyphs.text[:-1] + sign, confidence=float(glyphs.peaks[:-1].min()))
+    confidence = float(glyphs.peaks[:-1].min())
+    return replace(glyphs, text=glyphs.text[:-1] + sign, confidence=confidence, frames=glyphs.frames[:0])
 
 
 def _direction(ink: np.ndarray, unit: float) -> str | None:

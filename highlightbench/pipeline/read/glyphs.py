@@ -4,8 +4,11 @@ It is small, and knows numbers, arrows and dashes better than words. `training/`
 """
 
 import string
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import nlargest
+from operator import itemgetter
 from pathlib import Path
 
 import cv2
@@ -23,13 +26,16 @@ FRAME_WIDTH = 2
 GAP = 16
 MODEL = Path(__file__).with_name("glyphs.onnx")
 _LINES_A_CALL = 32
+_BEAM, _LEAST_PROBABILITY = 24, 3e-4
 
 
 @dataclass(frozen=True)
 class Glyphs:
     """A line's characters. Each has an `x` from the line's left edge, a row of `styles` and a probability.
 
-    The styles are the logarithm of the stroke width, and the logits of bold and of underline.
+    The styles are the logarithm of the stroke width, and the logits of bold and of underline. `places` has
+    a character for each one of `text`: a space if it is set in line, ^ if raised, and _ if lowered or small.
+    `frames` has the probability of each class at each step along the line.
     """
 
     text: str
@@ -37,6 +43,26 @@ class Glyphs:
     styles: np.ndarray
     peaks: np.ndarray
     confidence: float
+    places: str
+    frames: np.ndarray
+
+    def readings(self) -> dict[str, float]:
+        """The likeliest texts, without spaces, and the probability of each: a CTC prefix beam search."""
+        if not len(self.frames):
+            return {self.text.replace(" ", ""): self.confidence}
+        # Each path is a text, and the class of the frame before.
+        paths = {("", 0): 1.0}
+        for frame in self.frames:
+            extended: dict[tuple[str, int], float] = defaultdict(float)
+            for index in np.flatnonzero(frame > _LEAST_PROBABILITY).tolist():
+                for (text, last), probability in paths.items():
+                    longer = text if index in (0, 1, last) else text + ALPHABET[index]
+                    extended[longer, index * (index > 1)] += probability * float(frame[index])
+            paths = dict(nlargest(_BEAM, extended.items(), key=itemgetter(1)))
+        texts: dict[str, float] = defaultdict(float)
+        for (text, _), probability in paths.items():
+            texts[text] += probability
+        return texts
 
 
 def read_glyphs(lines: Sequence[np.ndarray], unit: float) -> list[Glyphs]:
@@ -54,7 +80,8 @@ def _read_together(lines: Sequence[np.ndarray], scale: float) -> list[Glyphs]:
     for left, picture in zip(lefts, pictures, strict=False):
         strip[..., left : left + picture.shape[1]] = picture
     frames = session(MODEL).run(None, {"ink": strip / 255})[0][0]
-    odds = np.exp(frames[:, :-3] - frames[:, :-3].max(axis=1, keepdims=True))
+    logits, looks, shifts = np.split(frames, [len(ALPHABET), len(ALPHABET) + 3], axis=1)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     probabilities = odds / odds.sum(axis=1, keepdims=True)
     edges = (lefts - GAP // 2) // FRAME_WIDTH
     found = []
@@ -65,9 +92,16 @@ def _read_together(lines: Sequence[np.ndarray], scale: float) -> list[Glyphs]:
         at, doubt = at[kept], _doubt(probabilities[start:stop], at[kept])
         x = (at * FRAME_WIDTH + 1 - GAP // 2) * (line.shape[1] + 2) / picture.shape[1] - 1
         sure = peaks[classes != 1].min(initial=1 - doubt) if len(at) else 0
-        styles = frames[start + at[:, None] + np.arange(-1, 2), -3:].mean(axis=1)
-        found.append(Glyphs(text.strip(), x, styles, peaks[kept], float(sure)))
+        styles = looks[start + at[:, None] + np.arange(-1, 2)].mean(axis=1)
+        places = "".join(_place(*shift) for shift in shifts[start + at].tolist())
+        found.append(
+            Glyphs(text.strip(), x, styles, peaks[kept], float(sure), places, probabilities[start:stop])
+        )
     return found
+
+
+def _place(raised: float, lowered: float) -> str:
+    return " " if max(raised, lowered) < 0 else "^" if raised > lowered else "_"
 
 
 def _doubt(probabilities: np.ndarray, at: np.ndarray) -> float:

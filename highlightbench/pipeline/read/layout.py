@@ -26,6 +26,9 @@ class Layout:
     row_edges: list[int]
     column_edges: list[int]
 
+    def is_data(self, block: Block) -> bool:
+        return block.rows.start >= self.header_rows and block.columns.start >= self.label_columns
+
     def box(self, block: Block) -> Box:
         x, y = self.column_edges, self.row_edges
         return x[block.columns.start], y[block.rows.start], x[block.columns.stop], y[block.rows.stop]

@@ -6,11 +6,12 @@ import numpy as np
 
 from ...table.colors import color_name
 from .blocks import Block
-from .fills import highlights
+from .fills import highlights, least_visible
 from .layout import Layout
 from .page import LUMA
 from .rules import Sheet
-from .weight import BOLD, heaviness
+from .shades import shades
+from .weight import BOLD, heaviness, weight_steps
 
 
 @dataclass(frozen=True)
@@ -21,32 +22,52 @@ class Evidence:
     value: str | bool
 
 
-def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, dict[str, Evidence]]:
-    """The evidence for all but arrows, which are read with the text."""
+@dataclass(frozen=True)
+class Looks:
+    """A cell's evidence for each markup but arrows, which are read with the text, and its graded marks."""
+
+    evidence: dict[str, Evidence]
+    shade: int
+    weight: int
+
+
+def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, Looks]:
     printed = [block for block in layout.blocks if block.phrases]
     lettered = [block for block in printed if block.phrases[0].main_glyphs]
-    weights = heaviness(lettered, layout.header_rows, sheet.unit)
+    is_exact = sheet.page.is_exact([block.phrases[0].box for block in lettered or printed])
     inks = {block: _ink_color(sheet, block) for block in printed}
     body = [block for block in lettered if block.rows.start >= layout.header_rows] or printed
     body.sort(key=lambda block: -int(block.phrases[0].ink.max()))
     usual_ink = np.median([inks[block] for block in body[: 1 + len(body) * 2 // 3]], axis=0)
     colors = {
-        block: _color(ink, usual_ink, sheet.page.fill(block.phrases[0].box), block in weights)
+        block: _color(ink, usual_ink, sheet.page.fill(block.phrases[0].box), block in lettered, is_exact)
         for block, ink in inks.items()
     }
     colored = {
         block: inks[block] for block, color in colors.items() if color.score > 0.5 and color.value != "gray"
     }
-    evidence = {}
-    for block, (strength, fill) in highlights(sheet, layout, colored).items():
+    black = [block for block in body if colors[block].score < 0.5 and block in lettered]
+    weights = heaviness(lettered, black, layout.header_rows, sheet.unit)
+    data = [block for block in lettered if layout.is_data(block) and block not in colored]
+    weight_of = weight_steps(data, sheet.unit) if is_exact else {}
+    for block in weight_of:
+        # Among several weights, only those that look bold are, and the thinnest are no gray.
+        weights[block] = BOLD + (block.phrases[0].main_style[1] - 2) / 20
+        colors[block] = Evidence(0.0, "gray")
+    visible = least_visible(is_exact)
+    fills = highlights(sheet, layout, {} if is_exact else colored, visible)
+    shade_of = shades({block: fill for block, (strength, fill) in fills.items() if strength >= 1}, visible)
+    looks = {}
+    for block, (strength, fill) in fills.items():
         is_lettered = block in weights
-        evidence[block] = {
+        evidence = {
             "highlight": Evidence(_ramp(strength), color_name(fill.tolist())),
             "underline": Evidence(_sigmoid(block.phrases[0].main_style[2]) if is_lettered else 0.0, True),
             "bold": Evidence(_sigmoid(20 * (weights[block] - BOLD)) if is_lettered else 0.0, True),
             "color": colors.get(block, Evidence(0.0, "gray")),
         }
-    return evidence
+        looks[block] = Looks(evidence, shade_of.get(block, 0), weight_of.get(block, 0))
+    return looks
 
 
 def _sigmoid(logit: float) -> float:
@@ -83,12 +104,15 @@ def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
     return np.clip(paper + hue * cover * (255 - paper @ LUMA if hue @ LUMA > 0 else paper @ LUMA), 0, 255)
 
 
-def _color(ink: np.ndarray, usual: np.ndarray, paper: np.ndarray, has_strokes: bool) -> Evidence:
+def _color(
+    ink: np.ndarray, usual: np.ndarray, paper: np.ndarray, has_strokes: bool, is_exact: bool
+) -> Evidence:
     tint, usual_tint, paper_tint = (color - color.mean() for color in (ink, usual, paper))
     # In JPEG, black text keeps some of its paper's hue.
     borrowed = paper_tint * np.clip(tint @ paper_tint / (paper_tint @ paper_tint + 1), -0.25, 1)
     # Screens draw thin strokes with coloured fringes, which a lone dash does not average out.
-    strength = min(np.ptp(tint - borrowed), np.ptp(tint - usual_tint)) / (35 if has_strokes else 110)
+    least = 8 if is_exact else 35 if has_strokes else 110
+    strength = min(np.ptp(tint - borrowed), np.ptp(tint - usual_tint)) / least
     is_pale = has_strokes and 70 < ink.mean() < 215
     paleness = abs(ink.mean() - usual.mean()) / 75 if is_pale else 0.0
     name = "gray" if strength < min(paleness, 0.6) else color_name(ink.tolist())

@@ -6,15 +6,18 @@ from math import ceil, sqrt
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 from PIL import Image
 
 from ...errors import InputError
 from ...table import Box
+from .links import without_link_boxes
+from .shapes import components, rectangle
 
 # Larger text is scaled down, as its detail tells nothing more.
 _LARGEST_UNIT = 36
 _SMALLEST_UNIT = 4
+# Below this, the points and the counters of digits start to vanish.
+SMALL_UNIT = 8
 _SURVEY_PIXELS = 4_000_000
 _MAX_PIXELS = 16_000_000
 _LIGHTEST_DARK = 195
@@ -46,6 +49,23 @@ class Page:
         left, top, right, bottom = (edge * self.shrink for edge in box)
         return x + left, y + top, x + right, y + bottom
 
+    def is_exact(self, boxes: list[Box]) -> bool:
+        """Whether the pixels in these boxes of text are blends of one ink and one paper, and nothing else.
+
+        JPEG, scanning and a screen's coloured fringes all leave other colours, which hide faint marks.
+        """
+        clean = []
+        for box in boxes[:: len(boxes) // 24 + 1]:
+            left, top, right, bottom = box
+            changes = (self.rgb[top:bottom, left:right] - self.fill(box)).reshape(-1, 3)
+            lengths = np.linalg.norm(changes, axis=1)
+            ink = changes[lengths.argmax()] / max(lengths.max(), 1)
+            strays = np.linalg.norm(changes - np.maximum(changes @ ink, 0)[:, None] * ink, axis=1)
+            clean.append(
+                strays.mean() < 0.5 and np.mean(lengths == 0) > 1.5 * np.mean((lengths > 0) & (lengths < 20))
+            )
+        return bool(np.mean(clean) > 0.8)
+
     def fill(self, box: Box) -> np.ndarray:
         """The colour of the paper in a box."""
         left, top, right, bottom = (max(edge, 0) for edge in box)
@@ -54,22 +74,6 @@ class Page:
         ink = self.ink[area]
         pixels = self.rgb[area][ink <= int(ink.min()) + 20]
         return np.sort(pixels, axis=0)[len(pixels) // 2].astype(float)
-
-
-def rectangle(width: float, height: float) -> np.ndarray:
-    """A kernel with odd sides, which shifts nothing."""
-    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
-
-
-def components(mask: np.ndarray) -> np.ndarray:
-    """The left, top, width, height and area of each connected part of a mask."""
-    return cv2.connectedComponentsWithStats(mask.view(np.uint8))[2][1:]
-
-
-def runs(flags: ArrayLike) -> np.ndarray:
-    """The start and stop of each run of true values."""
-    padded = np.concatenate(([False], flags, [False]))
-    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
 def load_page(image: Image.Image) -> Page:
@@ -81,6 +85,7 @@ def load_page(image: Image.Image) -> Page:
     if pixels > _MAX_PIXELS * shrink**2:
         raise InputError("the image holds too much small print to read: crop it to one table")
     rgb, unit = np.asarray(image.reduce(shrink, box)), unit / shrink
+    rgb = without_link_boxes(rgb, unit)
     return Page(rgb, _ink(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), unit), unit, box[:2], shrink)
 
 

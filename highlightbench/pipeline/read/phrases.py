@@ -14,8 +14,9 @@ from ...table import Box
 from ...table.values import is_missing
 from .arrows import with_slender_arrow
 from .glyphs import Glyphs, read_glyphs
-from .page import NoTableError, components, rectangle, runs
+from .page import NoTableError
 from .rules import Sheet
+from .shapes import components, rectangle, runs
 
 MAX_PHRASES = 10_000
 # In digit heights: a little more than a space between words.
@@ -66,7 +67,8 @@ class Phrase:
         """The glyphs whose look is the cell's: those of its first number, or else all letters and digits."""
         number = _LEADING_NUMBER.match(self.text)
         indices = range(*number.span(1)) if number else range(len(self.text))
-        return [index for index in indices if self.text[index].isalnum()]
+        letters = [index for index in indices if self.text[index].isalnum()]
+        return [index for index in letters if self.glyphs.places[index] == " "] or letters
 
     @cached_property
     def main_style(self) -> np.ndarray:
@@ -260,7 +262,8 @@ def _with_underlines(sheet: Sheet, boxes: list[Box]) -> list[Box]:
 def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[Box]]:
     """Labels that are printed sideways, and the boxes that are left."""
     unit = sheet.unit
-    narrow = [box for box in boxes if box[2] - box[0] < 1.7 * unit]
+    narrow = sorted((box for box in boxes if box[2] - box[0] < 1.7 * unit), key=lambda box: box[1])
+    edges = np.array(narrow).reshape(-1, 4)
     stacks = np.zeros(sheet.mask.shape, np.uint8)
     for left, top, right, bottom in narrow:
         stacks[top : bottom + round(0.6 * unit), left:right] = 1
@@ -268,8 +271,8 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
     for left, top, width, height, _ in components(stacks).tolist():
         if height < 2.6 * unit or not 0.6 * unit < width < 1.8 * unit:
             continue
-        stack = left, top, left + width, top + height
-        inside = sorted((box for box in narrow if bounds([stack, box]) == stack), key=lambda box: box[1])
+        is_inside = (edges[:, :2] >= (left, top)) & (edges[:, 2:] <= (left + width, top + height))
+        inside = [narrow[index] for index in np.flatnonzero(is_inside.all(axis=1))]
         if inside[1:] and np.median([below[1] - above[3] for above, below in pairwise(inside)]) > 0.3 * unit:
             continue
         box = bounds(inside)
@@ -277,8 +280,9 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
         ink, glyphs = max(
             zip(inks, read_glyphs(inks, unit), strict=True), key=lambda pair: _legibility(pair[1])
         )
-        upright = fmean(_legibility(phrase.glyphs) for phrase in read_phrases(sheet, inside))
-        if sum(map(str.isalpha, glyphs.text)) > 1 and _legibility(glyphs) > max(upright, 0.7):
+        if sum(map(str.isalpha, glyphs.text)) < 2 or _legibility(glyphs) <= 0.7:
+            continue
+        if _legibility(glyphs) > fmean(_legibility(phrase.glyphs) for phrase in read_phrases(sheet, inside)):
             turned.append(Phrase(*box, (box[1] + box[3]) / 2, ink, glyphs, turned=True))
             used.update(inside)
     return turned, [box for box in boxes if box not in used]

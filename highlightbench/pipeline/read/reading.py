@@ -10,7 +10,7 @@ from ...table import Cell, Docgraph
 from .layout import Layout
 from .markup import Evidence, weigh_markups
 from .scan import Scan
-from .text import read_text, with_usual_points
+from .text import read_texts
 
 Position = tuple[int, int]
 
@@ -41,9 +41,10 @@ class Reading:
 def read_cells(scan: Scan, layout: Layout, caption: str) -> Reading:
     picture, sheet = scan.picture, scan.sheet
     cells, scores, likeliest = [], {}, {}
-    for block, evidence in weigh_markups(sheet, layout).items():
-        text, arrow = read_text(block.phrases, sheet.unit)
-        evidence["arrow"] = Evidence(float(arrow is not None), arrow or "up")
+    texts = read_texts(layout, sheet.unit)
+    for block, looks in weigh_markups(sheet, layout).items():
+        text = texts[block]
+        evidence = looks.evidence | {"arrow": Evidence(float(text.arrow is not None), text.arrow or "up")}
         position = block.rows.start, block.columns.start
         scores[position] = {markup: found.score for markup, found in evidence.items()}
         values: dict[str, Any] = {markup: found.value for markup, found in evidence.items()}
@@ -52,8 +53,7 @@ def read_cells(scan: Scan, layout: Layout, caption: str) -> Reading:
         left, top, right, bottom = sheet.page.on_image(layout.box(block))
         box = max(left, 0), max(top, 0), min(right, picture.width), min(bottom, picture.height)
         marks = {markup: value for markup, value in values.items() if evidence[markup].score >= 0.5}
-        cells.append(Cell(*position, len(block.rows), len(block.columns), text, box, **marks))
-    texts = with_usual_points([cell.text for cell in cells])
-    cells = [replace(cell, text=text) for cell, text in zip(cells, texts, strict=True)]
+        marks |= {"shade": looks.shade, "weight": looks.weight, "note": text.note, "doubtful": text.doubtful}
+        cells.append(Cell(*position, len(block.rows), len(block.columns), text.text, box, **marks))
     graph = Docgraph(picture.size, layout.header_rows, layout.label_columns, tuple(cells), caption)
     return Reading(graph, scores, likeliest, picture)

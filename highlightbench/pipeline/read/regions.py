@@ -94,9 +94,21 @@ def _runs_on(sheet: Sheet, zone: Zone, passage: Passage, line: Line, kind: str |
     if kind:
         return is_wordy(_text(last)) and not passage.kind and _text(last)[-1] not in ".!?"
     gaps = [after.left - before.right for before, after in pairwise(line)]
-    is_text = is_prose(sheet, line) or (max(gaps) < 1.3 * size and is_wordy(_text(line)))
+    # Justified text may have spaces as wide as a table's gutters, but its lines end together.
+    widest = max(gaps, default=0) / size
+    is_justified = abs(line[-1].right - last[-1].right) < 0.4 * unit and widest < 3.5
+    is_spaced = widest < 1.3 and len(_text(line).split()) > 1.5 * len(line)
+    is_loose = (is_justified or widest < 1.3) and is_wordy(_text(line))
+    is_flush = is_justified and widest < 2 and abs(line[0].left - last[0].left) < 0.4 * unit
+    is_text = is_prose(sheet, line) or is_loose or ((is_spaced or is_flush) and is_wordy(_text(last)))
+    has_begun = (
+        passage.kind
+        or passage.lines[1:]
+        or is_prose(sheet, last)
+        or (is_justified and is_wordy(_text(last)) and is_prose(sheet, line))
+    )
     is_unfinished = _width(last) > 0.8 * _width(line) or len(_text(last)) < 12
-    return is_text and is_unfinished and (bool(passage.kind) or is_prose(sheet, passage.lines[0]))
+    return is_text and is_unfinished and bool(has_begun)
 
 
 def _regions(sheet: Sheet, zone: Zone, lines: list[Line]) -> list[Region]:
@@ -167,7 +179,7 @@ def _breaks(sheet: Sheet, zone: Zone, lines: list[Line], rows: list[Line], walls
         usual = (
             np.median(np.delete(steps, index)[max(index - 4, 0) : index + 4]) if steps[1:].size else np.inf
         )
-        has_values = any(phrase.is_value for phrase in following)
+        has_values = any(phrase.is_value for phrase in following[1:])
         # A rule at the foot of one table, blank paper, and a rule at the head of the next.
         blanks = [
             (foot[0] + head[0]) / 2
@@ -179,7 +191,13 @@ def _breaks(sheet: Sheet, zone: Zone, lines: list[Line], rows: list[Line], walls
         step = widest[1] - widest[0]
         is_header = results > 1 and len(following) > 1 and not has_values
         is_apart = step > usual + 1.3 * unit or (len(texts) > 2 and (len(rules) > 1 or step > 1.15 * usual))
-        if blanks or (is_header and is_apart) or step > max(2.6 * usual, usual + 5 * unit):
+        # A rule closes the table if the text beyond it is further off than a row would be.
+        is_closed = (
+            len(rules)
+            and max(rules[0, 0] - texts[0], texts[-1] - rules[-1, 0]) > 1.3 * usual
+            and not texts[2:]
+        )
+        if blanks or is_closed or (is_header and is_apart) or step > max(2.6 * usual, usual + 5 * unit):
             marks = sorted([*texts, *rules[:, 0]])
             widest = max(pairwise(marks), key=lambda pair: pair[1] - pair[0])
             breaks.append(
@@ -233,14 +251,14 @@ def _give_captions(regions: list[Region], passages: list[Passage], unit: float) 
     )
     pairs.sort(key=lambda pair: (pair[3].kind != "table", pair[3].kind == "table" and pair[1] != usual))
     given: set[Passage] = set()
-    for _, side, region, passage in pairs:
+    for gap, side, region, passage in pairs:
         if passage.kind:
             is_own = not region.kind and (
                 passage.kind == "table" or side == 1 or "Fig" not in _text(passage.lines[0])
             )
         else:
             is_title = not region.kind and len(passage.lines) <= _LONGEST_TITLE
-            is_own = is_title or (side == 1 and is_note(passage.lines[0][0].glyphs))
+            is_own = is_title or (side == 1 and gap < 2 * unit and is_note(passage.lines[0][0].glyphs))
         if is_own and passage not in given:
             given.add(passage)
             region.captions = sorted([*region.captions, passage], key=lambda passage: passage.box[1])

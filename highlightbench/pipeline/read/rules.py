@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .page import Page, components, rectangle, runs
+from .page import Page
+from .shapes import components, rectangle, runs
 
 _FAINTEST_RULE = 14
 _FAINTEST_TEXT = 30

@@ -49,14 +49,14 @@ class Scan:
         return replace(self, picture=picture, sheet=replace(self.sheet, page=page))
 
 
-def scan(picture: Image.Image) -> Scan:
+def scan(picture: Image.Image, is_straight: bool = False) -> Scan:
     page = load_page(picture)
-    if skew := _skew(page):
+    if skew := 0.0 if is_straight else _skew(page):
         picture = _levelled(picture, skew, page.unit * page.shrink)
         page = load_page(picture)
     found: list[Scan] = []
     refusals = []
-    for turns in (0, 3, 1, 2):
+    for turns in [0] if is_straight else [0, 3, 1, 2]:
         turned = picture.rotate(90 * turns, expand=True) if turns else picture
         try:
             sheet = lift_rules(load_page(turned) if turns else page)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from textwrap import shorten
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from PIL import ImageOps
 
 from ...errors import InputError
 from ...images import ImageSource
-from ...table import Docgraph
+from ...table import Box, Docgraph
 from .captions import caption_number, run_together
 from .documents import MAX_PAGES, ImagePages, PdfPages, name_of, open_pages
 from .layout import Layout, lay_out
@@ -121,7 +121,7 @@ def _tables_on(pages: ImagePages | PdfPages, number: int) -> list[Found]:
     refusal = NoTableError("its text does not stand in rows and columns")
     tables = []
     for region in regions:
-        if region.kind == "figure" and not is_crop:
+        if not (is_crop or region.kind == "table" or _may_be_table(region)):
             continue
         try:
             if is_crop and not pages.is_drawn and _share_of_text(region, whole) > 0.6:
@@ -153,7 +153,7 @@ def _share_of_text(region: Region, whole: Scan) -> float:
 
 def _caption(passages: list[Passage], unit: float) -> str:
     lines = (line for passage in passages for line in passage.lines)
-    return run_together([" ".join(line_text(phrase, unit) for phrase in line) for line in lines])
+    return run_together([" ".join(line_text(phrase, unit).text for phrase in line) for line in lines])
 
 
 def _close_up(pages: ImagePages | PdfPages, number: int, whole: Scan, region: Region) -> Scan:
@@ -170,29 +170,34 @@ def _close_up(pages: ImagePages | PdfPages, number: int, whole: Scan, region: Re
         unturned = _unturned(box, whole.picture.size, whole.turns)
         picture = pages.close_up(number, unturned, zoom).rotate(90 * whole.turns, expand=True)
     # The margin may reach into a caption, or into the next column.
-    own = {phrase for line in region.lines for phrase in line}
-    inner = page.on_image(region.box)
-    zoom = picture.width / (box[2] - box[0])
+    zoom, own = picture.width / (box[2] - box[0]), {phrase for line in region.lines for phrase in line}
+
+    def on_picture(inner: Box, margin: float) -> Box:
+        corners = np.add(page.on_image(inner), [-margin, -margin, margin, margin]) - [*box[:2], *box[:2]]
+        return tuple((zoom * corners).round().astype(int).tolist())
+
+    table = picture.crop(inside := on_picture(region.box, 0))
     for phrase in (phrase for line in whole.lines for phrase in line if phrase not in own):
-        x0, y0, x1, y1 = page.on_image(phrase.box)
-        x, y = (x0 + x1) / 2, (y0 + y1) / 2
-        if inner[0] < x < inner[2] and inner[1] < y < inner[3]:
-            continue
-        y0, y1 = (y0 - 1, min(y1 + 1, inner[1] - 1)) if y < inner[1] else (y0 - 1, y1 + 1)
-        corners = zoom * (np.array([x0 - 1, y0, x1 + 1, max(y0, y1)]) - [*box[:2], *box[:2]])
-        ImageDraw.Draw(picture).rectangle(corners.tolist(), paper)
-    close = scan(ImageOps.expand(picture, 2, paper))
-    if pages.is_drawn or close.skew or close.turns:
-        return close
-    return close.within(whole.picture, (box[0] - 2, box[1] - 2))
+        picture.paste(paper, on_picture(phrase.box, 2 * page.shrink))
+    picture.paste(table, inside)
+    close = scan(ImageOps.expand(picture, 2, paper), is_straight=True)
+    return close if pages.is_drawn else close.within(whole.picture, (box[0] - 2, box[1] - 2))
 
 
-def _unturned(box: tuple[int, int, int, int], size: tuple[int, int], turns: int) -> tuple[int, int, int, int]:
+def _unturned(box: Box, size: tuple[int, int], turns: int) -> Box:
     """Where a box was before its picture, now of this size, was turned anticlockwise."""
     for _ in range(turns):
         left, top, right, bottom = box
         box, size = (size[1] - bottom, left, size[1] - top, right), (size[1], size[0])
     return box
+
+
+def _may_be_table(region: Region) -> bool:
+    """Spares a closer look at most figures and formulas."""
+    results = sum(
+        any(phrase.is_number and phrase.text[0] != "(" for phrase in line[1:]) for line in region.lines
+    )
+    return region.kind is None and (len(region.rules) > 1 or results >= max(2, 0.4 * len(region.lines)))
 
 
 def _is_table(layout: Layout, rules: int) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from importlib.metadata import distribution
@@ -10,7 +10,21 @@ from pathlib import Path
 
 import numpy as np
 
+from .blocks import Block
 from .glyphs import Glyphs, scaled
+from .layout import Layout
+from .numbers import (
+    Text,
+    apart_from_scripts,
+    count_shapes,
+    likeliest_number,
+    raised,
+    shape_of,
+    with_decimal_points,
+    with_powers,
+    with_stars_as_note,
+)
+from .page import SMALL_UNIT
 from .phrases import MARKS, Phrase
 from .runtime import best_path, session
 
@@ -27,35 +41,104 @@ _CORRECTIONS = [
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
 ]
 _USUAL_FORMS = str.maketrans("△∆✔√✘", "ΔΔ✓✓✗")
-_DECIMAL_COMMA = re.compile(r"[-−+]?\d+,\d\d?%?( ?±.*)?")
-_SURE = 0.8
+_SURE, _LIKELY, _CERTAIN = 0.8, 0.9, 0.97
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
 
-def read_text(phrases: Sequence[Phrase], unit: float) -> tuple[str, str | None]:
-    """A cell's text as printed, and the direction of its arrow, which the text leaves out."""
-    lines = [line_text(phrase, unit) for phrase in phrases]
-    signs = "".join(phrase.text + line for phrase, line in zip(phrases, lines, strict=True))
-    text = " ".join(_ARROW.sub("", " ".join(lines)).split())
+def read_texts(layout: Layout, unit: float) -> dict[Block, Text]:
+    """Each cell's text as printed, but for its arrow, its footnote mark and its decimal sign."""
+    texts = {}
+    columns: dict[int, list[Block]] = {}
+    for block in layout.blocks:
+        if block.rows.start >= layout.header_rows and len(block.columns) == 1:
+            columns.setdefault(block.columns.start, []).append(block)
+        else:
+            texts[block] = _cell_text(block.phrases, unit, None)
+    numbers = {
+        column: [block.phrases[0].glyphs for block in blocks if block.phrases and block.phrases[0].is_number]
+        for column, blocks in columns.items()
+    }
+    in_table = count_shapes(glyphs for lines in numbers.values() for glyphs in lines)
+    read = []
+    for column, blocks in columns.items():
+        in_column = count_shapes(numbers[column])
+        is_numeric = 2 * len(numbers[column]) >= sum(bool(block.phrases) for block in blocks)
+        cells = []
+        for block in blocks:
+            own = count_shapes(phrase.glyphs for phrase in block.phrases[:1])
+            # The other cells of the table count for less than those of the column.
+            shapes = {
+                shape: (in_column - own)[shape] + count / len(columns) / 4
+                for shape, count in (in_table - own).items()
+            }
+            cell = _cell_text(block.phrases, unit, shapes if is_numeric else None)
+            cells.append(with_stars_as_note(cell) if layout.is_data(block) else cell)
+        read.append(with_powers(cells))
+    for blocks, cells in zip(columns.values(), with_decimal_points(read), strict=True):
+        texts |= zip(blocks, cells, strict=True)
+    return texts
+
+
+def _cell_text(phrases: Sequence[Phrase], unit: float, shapes: Mapping[str, float] | None) -> Text:
+    lines = [line_text(phrase, unit, shapes) for phrase in phrases]
+    signs = "".join(phrase.text + line.text for phrase, line in zip(phrases, lines, strict=True))
+    text = " ".join(_ARROW.sub("", " ".join(line.text for line in lines)).split())
     for slip, correction in _CORRECTIONS:
         text = slip.sub(correction, text)
-    return text, next((_DIRECTIONS[sign] for sign in signs if sign in _DIRECTIONS), None)
+    arrow = next((_DIRECTIONS[sign] for sign in signs if sign in _DIRECTIONS), None)
+    return Text(text, arrow, "".join(line.note for line in lines), any(line.doubtful for line in lines))
 
 
-def with_usual_points(texts: list[str]) -> list[str]:
-    """A blurred point can look like a comma, but a table writes all its decimals alike."""
-    commas = sum(_DECIMAL_COMMA.fullmatch(text) is not None for text in texts)
-    points = sum(re.match(r"[-−+]?\d+\.\d", text) is not None for text in texts)
-    is_slip = points > 4 * commas
-    return [text.replace(",", ".") if is_slip and _DECIMAL_COMMA.fullmatch(text) else text for text in texts]
-
-
-def line_text(phrase: Phrase, unit: float) -> str:
+def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = None) -> Text:
+    """In a column of numbers, `shapes` counts the ways in which the others are written."""
     glyphs = phrase.glyphs
-    is_sign = glyphs.text in MARKS or not glyphs.text.strip("-–— ↑↓▲▼")
-    if is_sign or (_NUMERIC.fullmatch(glyphs.text) and glyphs.confidence > _SURE):
-        return glyphs.text
-    return _reconciled(glyphs, *_recognise(_without_arrows(phrase), unit))
+    if glyphs.text in MARKS or not glyphs.text.strip("-–— ↑↓▲▼"):
+        return Text(glyphs.text)
+    if parted := apart_from_scripts(glyphs):
+        # The recogniser would run the small characters into the number.
+        return Text(parted[0], note=parted[1], doubtful=bool(glyphs.peaks[phrase.main_glyphs].min() < _SURE))
+    is_numeric = _NUMERIC.fullmatch(glyphs.text) is not None
+    is_usual = shapes is None or shape_of(glyphs.text) in shapes
+    if is_numeric and is_usual and glyphs.confidence > (_SURE if shapes is None else _CERTAIN):
+        return Text(glyphs.text)
+    readings = glyphs.readings() if is_numeric or (shapes and re.search(r"\d", glyphs.text)) else {}
+    if readings:
+        number, share = likeliest_number(readings, shapes or {})
+        if share > _CERTAIN and _NUMERIC.fullmatch(number):
+            return Text(_spaced_like(number, glyphs.text), doubtful=_is_odd(number, shapes, unit))
+    text, confidence = _recognise(_without_arrows(phrase), unit)
+    is_foreign = confidence > _SURE and not _NUMERIC.fullmatch(text) and glyphs.confidence < _SURE
+    if readings and not is_foreign:
+        number, share = likeliest_number(readings, shapes or {}, text)
+        if _NUMERIC.fullmatch(number):
+            is_doubtful = share < _LIKELY or _is_odd(number, shapes, unit)
+            return Text(_spaced_like(number, glyphs.text), doubtful=is_doubtful)
+    is_doubtful = max(confidence, glyphs.confidence) < 0.5 and text != glyphs.text
+    # A word among numbers written alike is more often a number that was misread.
+    is_doubtful |= bool(shapes) and not is_usual and unit < SMALL_UNIT and text != glyphs.text
+    return Text(_with_raised_end(_reconciled(glyphs, text, confidence), glyphs), doubtful=is_doubtful)
+
+
+def _is_odd(number: str, shapes: Mapping[str, float] | None, unit: float) -> bool:
+    """Whether small print may have lost a point, as it is written like no other number of its table."""
+    endings = {shape.lstrip("0") for shape in shapes or {}}
+    return unit < SMALL_UNIT and bool(endings) and shape_of(number).lstrip("0") not in endings
+
+
+def _spaced_like(text: str, spaced: str) -> str:
+    """A text that has no spaces, with those of another reading of it."""
+    changes = SequenceMatcher(None, text, spaced, False).get_opcodes()
+    return "".join(
+        " " if spaced[first:last] == " " and start == stop else text[start:stop]
+        for _, start, stop, first, last in changes
+    )
+
+
+def _with_raised_end(text: str, glyphs: Glyphs) -> str:
+    """Keeps the raised digits at the end of a name, such as ResNet-50², from joining its number."""
+    end = glyphs.text[len(glyphs.places.rstrip("^")) :]
+    is_joined = end.isdecimal() and re.search(rf"\d{end}$", text)
+    return text.removesuffix(end) + raised(end) if is_joined else text
 
 
 def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
