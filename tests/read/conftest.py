@@ -32,6 +32,11 @@ def typeset():
     return picture
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HIGHLIGHTBENCH_HOME", str(tmp_path / "cache"))
+
+
 @pytest.fixture(scope="session")
 def results_source():
     return RESULTS

@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import os
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -79,3 +82,34 @@ def test_the_command_says_what_is_wrong(tmp_path, monkeypatch, capsys, options, 
     Image.new("RGB", (50, 50), "white").save("blank.png")
     assert main(["read", "blank.png", *options]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_captions_grades_notes_and_doubts_are_shown():
+    cells = (
+        Cell(0, 0, text="Ant", note="<a>"),
+        Cell(0, 1, text="-4.5", highlight="blue", shade=2, weight=3, doubtful=True),
+    )
+    graph = Docgraph((0, 0), 0, 1, cells, "Table 1: <b>Ants</b>.")
+    assert to_text(graph).splitlines() == [graph.caption, "", "Ant^<a>  -4.5 (?) <weight 3> [blue 2]"]
+    assert to_csv(graph) == "Ant,'-4.5 (?)\r\n"
+    page = to_html(graph)
+    caption, (name, value) = ElementTree.fromstring(page[page.index("<table>") :])
+    assert (caption.text, name[0].text, value.get("title")) == (graph.caption, "<a>", "shade 2, weight 3")
+
+
+def test_out_replaces_only_what_it_wrote(results, tmp_path, capsys):
+    results.save(tmp_path / "table.png")
+    (tmp_path / "mine.csv").write_text("my own work")
+    command = ["read", str(tmp_path / "table.png"), f"--out={tmp_path}/read.csv"]
+    assert main([*command, f"--out={tmp_path}/mine.csv"]) == 2
+    assert "left alone" in capsys.readouterr().err
+    assert (tmp_path / "mine.csv").read_text() == "my own work"
+    assert [main(command), main(command)] == [0, 0]
+
+
+def test_a_pipe_that_takes_only_cp1252_gets_the_table(results, tmp_path):
+    results.save(tmp_path / "table.png")
+    script = "import sys; from highlightbench.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", script, "read", tmp_path / "table.png", "--json"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "−0.5" in [cell["text"] for cell in json.loads(printed.decode("cp1252"))["cells"]]

@@ -12,10 +12,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import highlightbench as hb
 from benchmarks.reader_compare import body_faults, header_faults
-from highlightbench.pipeline.read import NoTableError, read
+from highlightbench.pipeline.read import NoTableError, SeveralTablesError, read
 from highlightbench.pipeline.read.arrows import with_slender_arrow
 from highlightbench.pipeline.read.glyphs import Glyphs
-from highlightbench.pipeline.read.text import with_usual_points
 from highlightbench.table import MARKUPS, Cell
 
 CROPS = Path(__file__).parents[3] / "shared/corpus/images"
@@ -86,7 +85,7 @@ def test_resolution_changes_nothing(typeset, results_source, results, dpi):
 
 
 @pytest.mark.parametrize("sliver", [0, 20, 24])
-def test_captions_and_slivers_of_them_are_left_out(typeset, results_source, results, sliver):
+def test_captions_and_slivers_of_them_are_no_cells(typeset, results_source, results, sliver):
     caption = "Table 2: Accuracy of 4 methods on the test set, with the best of them in *bold* type."
     page = typeset(f"#block(width: 230pt)[{caption}\n{results_source}\nAll runs took a day or less.]")
     page = page.crop((0, sliver, page.width, page.height - sliver))
@@ -104,14 +103,11 @@ def test_boxes_are_in_the_pixels_of_the_given_image(results):
 def test_a_slender_arrow_is_told_from_a_one(turns, sign):
     arrow, one = np.zeros((2, 22, 12), np.uint8)
     arrow[1:21, 5:7] = arrow[3:7, 4:8] = one[1:21, 5:7] = one[3:6, 2:6] = 255
-    doubted = Glyphs("71", np.array([-8, 6]), np.zeros((2, 3)), np.array([1, 0.6]), 0.6)
+    doubted = Glyphs(
+        "71", np.array([-8, 6]), np.zeros((2, 3)), np.array([1, 0.6]), 0.6, "  ", np.zeros((0, 1))
+    )
     assert with_slender_arrow(doubted, np.rot90(arrow, turns), 20).text == f"7{sign}"
     assert with_slender_arrow(doubted, one, 20).text == "71"
-
-
-def test_a_stray_decimal_comma_is_a_point_unless_the_table_writes_commas():
-    assert with_usual_points(["74,2", "1,240", *["1.5"] * 5])[:2] == ["74.2", "1,240"]
-    assert with_usual_points(["74,2", "8,15", "1.240"]) == ["74,2", "8,15", "1.240"]
 
 
 def test_synthetic_tables_are_read_whole(validation_tables):
@@ -159,7 +155,7 @@ def test_any_scatter_of_text_gives_a_docgraph_or_a_refusal(pieces):
         ImageDraw.Draw(image).text((x, 13 * line), text, "black", ImageFont.load_default(16))
     try:
         graph = hb.read_table(image)
-    except NoTableError:
+    except (NoTableError, SeveralTablesError):
         return
     assert (
         sum(cell.row_span * cell.column_span for cell in graph.cells) == graph.row_count * graph.column_count

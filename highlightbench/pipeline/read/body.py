@@ -1,21 +1,17 @@
 """The body's rows: wrapped cells, section headings, label columns, and labels beside several rows."""
 
-import re
 from bisect import bisect
-from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from ...table.values import is_missing
 from .blocks import Block, overlap
 from .columns import Columns
+from .labels import count_labels
 from .phrases import Line, Phrase, height_of
 from .rules import Sheet
 from .spans import Spanner
-
-_SERIAL = re.compile(r"[(#]?\d{1,2}[a-z]?[.)]?|\([a-z]\)")
 
 
 @dataclass(frozen=True)
@@ -35,11 +31,7 @@ def read_body(sheet: Sheet, columns: Columns, lines: list[Line]) -> Body:
         rows[index][0].columns = range(len(columns))
     blocks = [block for row in rows for block in row]
     spanner = Spanner(sheet, columns, blocks, heights, pitch)
-    # Labels are the fewest leading columns that tell the rows apart. All but the last may name groups.
-    labels = 1
-    while labels + 1 < len(columns) and _needs_next_label(blocks, sections, len(rows), labels):
-        spanner.span(labels - 1, names_groups=True)
-        labels += 1
+    labels = count_labels(spanner, sections)
     for column in range(labels - 1, len(columns)):
         spanner.span(column, names_groups=False)
     return Body(blocks, heights, labels)
@@ -139,22 +131,3 @@ def _rows(
 
 def _is_section(row: list[Block]) -> bool:
     return len(row) == 1 and (row[0].columns.start == 0 or not row[0].phrases[0].is_value)
-
-
-def _needs_next_label(blocks: list[Block], sections: list[int], row_count: int, count: int) -> bool:
-    """Whether `count` columns leave some rows without a name of their own, and the next holds no results."""
-    names: dict[int, list[tuple[int, str]]] = {row: [] for row in range(row_count) if row not in sections}
-    for block in blocks:
-        for row in block.rows:
-            if block.columns.start < count and row in names:
-                names[row].append((block.columns.start, block.text))
-    following = [block for block in blocks if block.columns.start == count and not is_missing(block.text)]
-    numbers = [block.text for block in following if block.phrases[0].is_number]
-    is_words = len(numbers) <= len(following) / 2
-    is_sparse = sum(not name for name in names.values()) > len(names) / 4
-    if not is_sparse and len({(bisect(sections, row), *name) for row, name in names.items()}) == len(names):
-        return is_words and all(_SERIAL.fullmatch(text) for name in names.values() for _, text in name)
-    decimals = Counter(len(number.partition(".")[2]) for number in numbers)
-    repeats = len(numbers) - len(set(numbers))
-    is_setting = repeats >= 0.3 * len(numbers) or (set(decimals) == {0} and (is_sparse or repeats > 0))
-    return is_words or is_setting or (is_sparse and max(decimals.values()) < len(numbers) / 2)

@@ -73,8 +73,35 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Lin
             if fitting := [(start, stop) for start, stop in blanks if start < high and stop > low]:
                 chosen.add(max(fitting, key=lambda blank: blank[1] - blank[0]))
         is_crowded = len(chosen) + 1 >= max(fewest, len(under) - (len(under) > 4))
-        parts += cut(sheet, phrase, list(chosen)) if is_crowded else [phrase]
+        pieces = cut(sheet, phrase, list(chosen)) if is_crowded else [phrase]
+        # A text that spans columns may have its spaces over the gutters by chance.
+        fits = [piece.is_value or _is_aligned(columns, piece, 2 * sheet.unit) for piece in pieces]
+        parts += (
+            pieces
+            if np.mean(fits) > 0.6 and all(piece.text[-1] not in ",{(" for piece in pieces)
+            else [phrase]
+        )
     return parts
+
+
+def part_upper_headers(sheet: Sheet, columns: Columns, line: Line) -> Line:
+    """Cuts a text over several columns if it is really the first lines of their tightly set headers."""
+    named = {under[0] for phrase in line if len(under := columns.under(phrase)) == 1}
+    parts = []
+    for phrase in line:
+        under = columns.under(phrase)
+        has_like_neighbour = len(named) > 1 and not named.isdisjoint((under.start - 1, under.stop))
+        pieces = part_crowded(sheet, columns, [phrase], 2) if has_like_neighbour else [phrase]
+        is_ruled = sheet.across.parts(phrase.y, phrase.y + 1.5 * sheet.unit, phrase.x)
+        is_apart = not is_ruled and all(_is_aligned(columns, piece, sheet.unit) for piece in pieces)
+        parts += pieces if is_apart and pieces[-1].text[0] != "(" else [phrase]
+    return parts
+
+
+def _is_aligned(columns: Columns, phrase: Phrase, unit: float) -> bool:
+    column, *others = columns.under(phrase)
+    left, right = phrase.left - columns.lefts[column], phrase.right - columns.rights[column]
+    return not others and min(abs(left), abs(right), abs(left + right) / 2) < 0.25 * unit
 
 
 def _gutters(sheet: Sheet, lines: list[Line]) -> list[float]:
@@ -99,7 +126,9 @@ def _gutters(sheet: Sheet, lines: list[Line]) -> list[float]:
         if len(across):
             reach = across[:, 0].min() - sheet.unit, across[:, 1].max() + sheet.unit
             parting = parting[(parting[:, 0] > reach[0]) & (parting[:, 1] < reach[1])]
-        if len(parting) >= counts[index] or _is_ruled(sheet, lines, low, high):
+        # Beside the label of a group, the other rows of the group begin after the gutter.
+        indented = sum(abs(line[0].left - high) < 0.3 * sheet.unit for line in lines) * (len(parting) > 1)
+        if len(parting) + indented >= counts[index] or _is_ruled(sheet, lines, low, high):
             cuts.append((low + high) / 2)
     return cuts
 
@@ -124,7 +153,8 @@ def _without_phantoms(strips: list[_Strip], lines: list[Line], first_data: int) 
     for index in range(len(strips) - 2, 0, -1):
         company = strips[index].keys() & (strips[index - 1].keys() | strips[index + 1].keys())
         is_column = any(line >= first_data or len(lines[line]) > 0.6 * len(strips) for line in company)
-        is_few = len(strips[index]) <= len(lines) / 4 + 1
+        is_column |= bool(company) and sum(line >= first_data for line in strips[index]) > 1
+        is_few = len(strips[index]) <= len(lines) / 4 + 1 or not company
         if is_few and not is_column and not _is_stray_header(strips[index], strips[index + 1], first_data):
             del strips[index]
     return strips

@@ -9,7 +9,7 @@ import numpy as np
 from ...table import Box
 from .blocks import Block
 from .body import read_body
-from .columns import find_columns, part_crowded
+from .columns import find_columns, part_crowded, part_upper_headers
 from .header import count_header_lines, header_blocks
 from .page import NoTableError
 from .phrases import Line, bounds
@@ -48,6 +48,9 @@ def lay_out(sheet: Sheet, lines: list[Line]) -> Layout:
         else line
         for index, line in enumerate(lines)
     ]
+    lines[: max(split - 1, 0)] = (
+        part_upper_headers(sheet, columns, line) for line in lines[: max(split - 1, 0)]
+    )
     body = read_body(sheet, columns, lines[split:])
     header = header_blocks(sheet, columns, lines[:split], body.label_columns)
     depth = max((block.rows.stop for block in header), default=0)

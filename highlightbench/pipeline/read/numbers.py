@@ -9,7 +9,7 @@ from itertools import groupby
 from ...table.values import SUPERSCRIPTS
 from .glyphs import Glyphs
 
-_WELL_FORMED = re.compile(r"[(~≈<>≥≤$+\-–]*((0|[1-9]\d*)([.,]\d+)*|\.\d+)(\D.*)?")
+_WELL_FORMED = re.compile(r"(\((?=.*\)))?[~≈<>≥≤$+\-–]*((0|[1-9]\d*)([.,]\d+)*|\.\d+)(\D.*)?")
 _ONE_NUMBER = re.compile(
     r"[~≈<>≥≤$+\-–−]? ?[\d.,]*\d ?(%|[A-Za-z]{1,2}|×)?( ?(±|\() ?[-–−+]?[\d.,]*\d%?\)?)?"
 )
@@ -110,7 +110,9 @@ def with_decimal_points(columns: Sequence[Sequence[Text]]) -> list[list[Text]]:
     for column, own in zip(columns, votes, strict=True):
         is_settled = own.total() > 1 and own.most_common(1)[0][1] > 0.75 * own.total()
         sign = max(".,", key=(own if is_settled else table).__getitem__)
-        is_open = not is_settled and len(signs) > 1
+        # In a column with both 60.554 and 50,216, one sign is likely misread.
+        either = {re.sub(r"\d", "", cell.text) for cell in column if _EITHER.fullmatch(cell.text)}
+        is_open = not is_settled and (len(signs) > 1 or len(either) > 1)
         rewritten.append([_with_point(cell, sign, is_open) for cell in column])
     return rewritten
 

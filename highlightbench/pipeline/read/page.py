@@ -115,7 +115,7 @@ def _digit_height(gray: np.ndarray) -> float:
     rules = widths > 15 * rough
     top, bottom = tops[rules].min(initial=len(gray)), (tops + heights)[rules].max(initial=0)
     ruled = glyphs & (top < tops) & (tops < bottom)
-    chosen = ruled if ruled.sum() >= max(20, 0.4 * glyphs.sum()) and bottom - top > 5 * rough else glyphs
+    chosen = ruled if ruled.sum() >= max(20, 0.6 * glyphs.sum()) and bottom - top > 5 * rough else glyphs
     # By width, as digits that touch are one part.
     heights, widths = heights[chosen], widths[chosen]
     typical = np.quantile(heights, 0.7, method="inverted_cdf", weights=np.minimum(widths, 2 * heights))

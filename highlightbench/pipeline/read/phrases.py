@@ -16,6 +16,7 @@ from .arrows import with_slender_arrow
 from .glyphs import Glyphs, read_glyphs
 from .page import NoTableError
 from .rules import Sheet
+from .scripts import with_scripts_in_turn
 from .shapes import components, rectangle, runs
 
 MAX_PHRASES = 10_000
@@ -24,6 +25,7 @@ _WIDEST_SPACE = 0.85
 _VALUE = re.compile(r"[(~≈<>≥≤$+\-–↑↓▲▼± ]*\.?\d[^A-Za-z]*([A-Za-z]{1,2}[^A-Za-z]*)?")
 _WORD = re.compile(r"\S[^\s+$]*")
 _WHOLE_CELL = re.compile(r"[-–+]?\$?(\d+(,\d{3})*|\d*\.\d+)[%MBGK]?|[-–—]|N/A|n/a")
+_LABEL = re.compile(r"[A-Za-z].*[A-Za-z]|\d\d ?[%A-Za-z]$")
 _LONE_ARROW = re.compile(r"\(?[↑↓▲▼]\)?")
 _LEADING_NUMBER = re.compile(r"\W{0,2}(\d[\d,]*\.\d+|\d[\d,]*(?![\w-]))")
 MARKS = ("✓", "✗", "×")
@@ -94,7 +96,7 @@ def find_lines(sheet: Sheet) -> list[Line]:
             f"it holds more than {MAX_PHRASES:,} separate marks; if there is a table, crop to it"
         )
     turned, boxes = _turned_phrases(sheet, [box for box in boxes if not _is_rounded_corner(sheet, box)])
-    phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(boxes, sheet.unit)))
+    phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(sheet, boxes)))
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
     phrases = [phrase for phrase in phrases + turned if phrase.text]
     is_typewritten = _is_typewritten(phrases, sheet.unit)
@@ -131,7 +133,7 @@ def _across_wide_spaces(sheet: Sheet, line: Line, is_typewritten: bool) -> Line:
 
 
 def read_phrases(sheet: Sheet, boxes: Sequence[Box]) -> list[Phrase]:
-    inks = [_ink(sheet, box) for box in boxes]
+    inks = [with_scripts_in_turn(_ink(sheet, box), sheet.unit) for box in boxes]
     return [
         Phrase(*box, _middle(sheet, box), ink, with_slender_arrow(glyphs, ink, sheet.unit))
         for box, ink, glyphs in zip(boxes, inks, read_glyphs(inks, sheet.unit), strict=True)
@@ -231,16 +233,17 @@ def _untangled(sheet: Sheet, box: Box) -> list[Box]:
     return parts
 
 
-def _with_specks(boxes: list[Box], unit: float) -> list[Box]:
+def _with_specks(sheet: Sheet, boxes: list[Box]) -> list[Box]:
     """Gives dots, accents and short underlines to their text, and drops lone specks and bits of rule."""
-    edges = np.array(boxes, int).reshape(-1, 4)
+    edges, unit = np.array(boxes, int).reshape(-1, 4), sheet.unit
     is_flat = edges[:, 3] - edges[:, 1] < 0.45 * unit
     solid, alone = edges[~is_flat], []
     for left, top, right, bottom in edges[is_flat].tolist():
         above = top - solid[:, 3]
         distance = np.maximum(above, solid[:, 1] - bottom).astype(float)
         distance[(solid[:, 0] > right + 0.5 * unit) | (solid[:, 2] < left - 0.5 * unit)] = np.inf
-        if right - left > 0.5 * unit:
+        # A dash belongs to the text above it, but the dots of two i's to the text below.
+        if right - left > 0.5 * unit and sheet.mask[top:bottom, left:right].any(axis=0).mean() > 0.7:
             distance[above < -unit] += 0.45 * unit
         if distance.min(initial=np.inf) <= 0.6 * unit:
             solid[distance.argmin()] = bounds([solid[distance.argmin()], (left, top, right, bottom)])
@@ -268,8 +271,13 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
     for left, top, right, bottom in narrow:
         stacks[top : bottom + round(0.6 * unit), left:right] = 1
     turned, used = [], set()
-    for left, top, width, height, _ in components(stacks).tolist():
-        if height < 2.6 * unit or not 0.6 * unit < width < 1.8 * unit:
+    for left, top, width, height, _ in sorted(components(stacks).tolist(), key=lambda stack: -stack[3]):
+        # A short word is taken to be sideways only in line with a longer one.
+        is_in_line = any(
+            min(abs(other.x - left - width / 2), abs(other.bottom + 0.6 * unit - top - height)) < 0.5 * unit
+            for other in turned
+        )
+        if height < (2 if is_in_line else 2.6) * unit or not 0.6 * unit < width < 1.8 * unit:
             continue
         is_inside = (edges[:, :2] >= (left, top)) & (edges[:, 2:] <= (left + width, top + height))
         inside = [narrow[index] for index in np.flatnonzero(is_inside.all(axis=1))]
@@ -280,9 +288,10 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
         ink, glyphs = max(
             zip(inks, read_glyphs(inks, unit), strict=True), key=lambda pair: _legibility(pair[1])
         )
-        if sum(map(str.isalpha, glyphs.text)) < 2 or _legibility(glyphs) <= 0.7:
+        if not _LABEL.search(glyphs.text) or _legibility(glyphs) <= 0.7:
             continue
-        if _legibility(glyphs) > fmean(_legibility(phrase.glyphs) for phrase in read_phrases(sheet, inside)):
+        upright = fmean(_legibility(phrase.glyphs) for phrase in read_phrases(sheet, inside))
+        if _legibility(glyphs) > min(upright, 0.85 if is_in_line else 0.98):
             turned.append(Phrase(*box, (box[1] + box[3]) / 2, ink, glyphs, turned=True))
             used.update(inside)
     return turned, [box for box in boxes if box not in used]

@@ -249,7 +249,9 @@ def _give_captions(regions: list[Region], passages: list[Passage], unit: float) 
             1 - gap / (70 * unit) for gap, at, _, passage in pairs if at == side and passage.kind == "table"
         ),
     )
-    pairs.sort(key=lambda pair: (pair[3].kind != "table", pair[3].kind == "table" and pair[1] != usual))
+    pairs.sort(
+        key=lambda pair: (pair[3].kind != "table", pair[1] != {"table": usual, None: -1}.get(pair[3].kind, 1))
+    )
     given: set[Passage] = set()
     for gap, side, region, passage in pairs:
         if passage.kind:

@@ -72,13 +72,13 @@ def lift_rules(page: Page) -> Sheet:
     for line in down:
         _erase(text.T, down_ink, line)
     for line in down if unit > _FINE_UNIT else []:
-        _erase_fringes(text.T, line)
+        _erase_fringes(text.T, line, unit)
     underlined = text.copy()
     for line in across:
         _erase(text, across_ink, line)
     for line in across if unit > _FINE_UNIT else []:
         if line[3] - line[2] > _LONGEST_STROKE * unit:
-            _erase_fringes(text, line)
+            _erase_fringes(text, line, unit)
     strongest = cv2.dilate(text, rectangle(1.5 * unit, unit))
     # JPEG leaves ripples beside strong ink, even that of a rule.
     mask = (text > _FAINTEST_TEXT) & (text > strongest // 3) & (text > cv2.dilate(ink, rectangle(9, 9)) // 5)
@@ -162,13 +162,17 @@ def _erase(text: np.ndarray, even: np.ndarray, line: list[int]) -> None:
     text[area] = np.where(rest > 60, rest, 0)
 
 
-def _erase_fringes(text: np.ndarray, line: list[int]) -> None:
-    """Scanning or scaling leaves a ragged pixel or two along a rule. Text that touches it reaches further."""
+def _erase_fringes(text: np.ndarray, line: list[int], unit: float) -> None:
+    """Scanning or scaling leaves a ragged pixel or two along a rule: faint, or longer than a letter."""
     low, high, start, stop = line
     along = slice(max(start - 2, 0), stop + 2)
-    for fringe, beyond in ((slice(max(low - 2, 0), low + 1), low - 3), (slice(high - 1, high + 2), high + 2)):
-        is_clear = text[beyond, along] <= _FAINTEST_TEXT if 0 <= beyond < len(text) else True
-        text[fringe, along] *= np.logical_not(is_clear)
+    for rows, beyond in ((slice(max(low - 2, 0), low + 1), low - 3), (slice(high - 1, high + 2), high + 2)):
+        fringe = text[rows, along]
+        if fringe.any():
+            inked = np.ascontiguousarray(fringe > _FAINTEST_RULE).view(np.uint8)
+            is_long = cv2.morphologyEx(inked, cv2.MORPH_OPEN, rectangle(1.5 * unit, 1)).view(bool)
+            is_clear = text[beyond, along] <= _FAINTEST_TEXT if 0 <= beyond < len(text) else True
+            fringe[is_clear & (is_long | (fringe.max(axis=0) < 90))] = 0
 
 
 def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -> bool:
@@ -177,7 +181,13 @@ def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -
     above = mask[max(top - round(1.3 * unit), 0) : top, left:right]
     if not above[-round(0.7 * unit) - 1 :].any():
         return False
+    # The short rule under a header keeps clear of the tails of its letters, and is far from its baseline.
+    inks = above.sum(axis=1)[::-1]
+    if (inks > 0).argmax() > 0.35 * unit and (inks > 0.3 * inks.max()).argmax() > 0.62 * unit:
+        return False
     blanks = runs(~above.any(axis=0))
+    if right - left > 12 * unit and (np.diff(blanks) > 0.8 * unit).sum() > 2:
+        return False
     for start, stop in blanks:
         if stop - start > unit * (0.55 if start == 0 or stop == right - left else 1.3):
             return False
@@ -198,5 +208,6 @@ def _lift_dashed(text: np.ndarray, mask: np.ndarray, parts: np.ndarray, unit: fl
             start, stop = int(dashes[0, 0]), int(dashes[-1, 0] + dashes[-1, 2])
             if mask[max(low - 2, 0), start:stop].mean() < 0.08:
                 text[low:high, start:stop] = mask[low:high, start:stop] = False
-                lines.append([low, high, start, stop])
+                apart = np.flatnonzero(dashes[1:, 0] - dashes[:-1, 0] > 3 * unit) + 1
+                lines += [[low, high, run[0, 0], run[-1, 0] + run[-1, 2]] for run in np.split(dashes, apart)]
     return lines

@@ -23,10 +23,10 @@ class Spanner:
 
     def span(self, column: int, names_groups: bool) -> None:
         """Stretches the cells of a column over the blank rows that they belong to."""
-        cells = {row: block for block in self.blocks if column in block.columns for row in block.rows}
+        cells = self._cells(column)
         if len(cells) == len(self.heights) and not names_groups:
             return
-        bands = {rows: [cells[row] for row in rows if row in cells] for rows in self._bands(column, cells)}
+        bands = self._bands(column, cells)
         bands = {rows: found for rows, found in bands.items() if found and len(rows) > 1}
         if len(bands) > 1 and all(self._is_centred(found, rows) for rows, found in bands.items()):
             names_groups = True
@@ -47,6 +47,15 @@ class Spanner:
                 del found[1:]
             _share_rows(found, self.heights, rows, self.pitch)
 
+    def span_floating(self, column: int) -> None:
+        """Stretches only the cells that stand between two rows."""
+        for rows, found in self._bands(column, self._cells(column)).items():
+            if len(found) > max(2, len(rows) / 2):
+                _span_floating(found, self.heights, rows, self.pitch)
+
+    def _cells(self, column: int) -> dict[int, Block]:
+        return {row: block for block in self.blocks if column in block.columns for row in block.rows}
+
     def _is_centred(self, cells: list[Block], rows: range) -> bool:
         middle = (self.heights[rows[0]] + self.heights[rows[-1]]) / 2
         return len(cells) == 1 and abs(cells[0].y - middle) < 0.3 * self.pitch
@@ -62,14 +71,24 @@ class Spanner:
             *heights, (self.columns.lefts[column] + self.columns.rights[column]) / 2
         )
 
-    def _bands(self, column: int, cells: dict[int, Block]) -> list[range]:
-        """The runs of rows between rules, wider cells and the ends of outer groups."""
+    def _bands(self, column: int, cells: dict[int, Block]) -> dict[range, list[Block]]:
+        """The runs of rows between rules, wider cells and the ends of outer groups, with their cells."""
         walls = {row for row, block in cells.items() if len(block.columns) > 1}
         cuts = {0, len(self.heights), *walls, *(row + 1 for row in walls)}
         cuts |= {row + 1 for row, pair in enumerate(pairwise(self.heights)) if self._parted(pair, column)}
         outer = [block for block in self.blocks if block.columns.stop <= column and len(block.rows) > 1]
-        cuts |= {edge for block in outer for edge in (block.rows.start, block.rows.stop)}
-        return [range(*pair) for pair in pairwise(sorted(cuts))]
+        edges = {edge for block in outer for edge in (block.rows.start, block.rows.stop)}
+        # A rule that leaves out this column alone shows that its cell goes on.
+        passed = {
+            row + 1
+            for row, pair in enumerate(pairwise(self.heights))
+            if 0 < column < len(self.columns) - 1
+            and self._parted(pair, column - 1)
+            and self._parted(pair, column + 1)
+        }
+        cuts |= edges - passed
+        bands = (range(*pair) for pair in pairwise(sorted(cuts)))
+        return {rows: list(dict.fromkeys(cells[row] for row in rows if row in cells)) for rows in bands}
 
 
 def _is_one_label(labels: list[Block], heights: list[float], pitch: float, has_label_a_band: bool) -> bool:
@@ -105,7 +124,7 @@ def _share_rows(labels: list[Block], heights: list[float], rows: range, pitch: f
 
 def _span_floating(cells: list[Block], heights: list[float], rows: range, pitch: float) -> None:
     """A cell that stands between two rows spans both, and as many blank rows above as below."""
-    taken = {block.rows.start for block in cells}
+    taken = {row for block in cells for row in block.rows}
     for block in cells:
         row = block.rows.start
         if abs(block.y - heights[row]) < 0.3 * pitch:

@@ -37,10 +37,13 @@ _CORRECTIONS = [
     (re.compile(r"(?<=\d)O(?=\d|\b)"), "0"),
     (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),
     # Most sans-serif faces draw I and l alike.
+    (re.compile(r"\b([wW][./]) ?0\b"), r"\1o"),
     (re.compile(r"loU"), "IoU"),
+    (re.compile(r"(?<=[A-Za-z])—$"), "−"),
+    (re.compile(r"^\|+ | \|+$"), ""),
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
 ]
-_USUAL_FORMS = str.maketrans("△∆✔√✘", "ΔΔ✓✓✗")
+_USUAL_FORMS = str.maketrans("△∆✔√✘’‘", "ΔΔ✓✓✗''")
 _SURE, _LIKELY, _CERTAIN = 0.8, 0.9, 0.97
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
