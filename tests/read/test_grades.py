@@ -6,7 +6,8 @@ import pytest
 
 import highlightbench as hb
 from benchmarks.reader_compare import body_faults
-from highlightbench.table import GRADES, Docgraph
+from highlightbench.table import Docgraph
+from highlightbench.table.markups import GRADES
 
 
 @pytest.mark.parametrize("dial", ["fill", "weight", "underline", "ink", "shades", "weights"])

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nlargest
 from itertools import pairwise
+from operator import itemgetter
 from statistics import fmean
 
 import cv2
@@ -13,6 +15,7 @@ import numpy as np
 from ...table import Box
 from ...table.values import is_missing
 from .arrows import with_slender_arrow
+from .captions import caption_kind
 from .glyphs import Glyphs, read_glyphs
 from .page import NoTableError
 from .rules import Sheet
@@ -20,6 +23,8 @@ from .scripts import with_scripts_in_turn
 from .shapes import components, rectangle, runs
 
 MAX_PHRASES = 10_000
+# A photograph breaks into thousands of tall specks, each of which might be a sideways label.
+_MOST_STACKS = 100
 # In digit heights: a little more than a space between words.
 _WIDEST_SPACE = 0.85
 _VALUE = re.compile(r"[(~≈<>≥≤$+\-–↑↓▲▼± ]*\.?\d[^A-Za-z]*([A-Za-z]{1,2}[^A-Za-z]*)?")
@@ -114,11 +119,13 @@ def _is_typewritten(phrases: list[Phrase], unit: float) -> bool:
 
 
 def _across_wide_spaces(sheet: Sheet, line: Line, is_typewritten: bool) -> Line:
-    """Joins a lone arrow or a ± to its number, and the words of a typewriter face."""
+    """Joins a lone arrow or a ± to its number, a caption to its label, and the words of a typewriter face."""
     gaps = {after: after.left - before.right for before, after in pairwise(line)}
     following = dict(pairwise(line))
 
     def hangs_on(before: Phrase, after: Phrase) -> bool:
+        if len(before.text) < 12 and caption_kind(before.text) and gaps[after] < 3 * sheet.unit:
+            return not after.is_value and not caption_kind(after.text) and before.text[-1] in ":."
         if gaps[after] > 1.7 * sheet.unit or sheet.down.parts(before.right, after.left, after.y):
             return False
         are_numbers = not (before.text[-1].isalpha() or re.search("[A-Za-z]", after.text))
@@ -271,7 +278,7 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
     for left, top, right, bottom in narrow:
         stacks[top : bottom + round(0.6 * unit), left:right] = 1
     turned, used = [], set()
-    for left, top, width, height, _ in sorted(components(stacks).tolist(), key=lambda stack: -stack[3]):
+    for left, top, width, height, _ in nlargest(_MOST_STACKS, components(stacks).tolist(), itemgetter(3)):
         # A short word is taken to be sideways only in line with a longer one.
         is_in_line = any(
             min(abs(other.x - left - width / 2), abs(other.bottom + 0.6 * unit - top - height)) < 0.5 * unit

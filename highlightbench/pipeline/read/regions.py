@@ -8,7 +8,7 @@ import numpy as np
 from ...table import Box
 from .captions import caption_kind, is_note
 from .margins import is_prose, is_sliver, table_lines
-from .phrases import Line, bounds, height_of, level_lines
+from .phrases import Line, Phrase, bounds, height_of, level_lines
 from .rules import Rules, Sheet
 from .zones import Zone, find_zones, is_wordy
 
@@ -48,7 +48,8 @@ class Region:
 def find_regions(sheet: Sheet, lines: list[Line]) -> tuple[list[Region], list[Passage]]:
     """The regions in reading order, and the text that belongs to none of them."""
     regions, passages = [], []
-    for zone in find_zones(sheet, [phrase for line in lines for phrase in line]):
+    phrases = [phrase for line in lines for phrase in line]
+    for zone in find_zones(sheet, phrases):
         lines = [line for line in level_lines(zone.phrases, sheet.unit) if not is_sliver(sheet, line)]
         found = _regions(sheet, zone, lines)
         taken = {phrase for region in found for line in region.lines for phrase in line}
@@ -56,7 +57,26 @@ def find_regions(sheet: Sheet, lines: list[Line]) -> tuple[list[Region], list[Pa
         regions += found
     _give_captions(regions, passages, sheet.unit)
     captions = {passage for region in regions for passage in region.captions}
-    return regions, [passage for passage in passages if passage not in captions]
+    rest = [passage for passage in passages if passage not in captions]
+    for caption in (passage for passage in rest if passage.kind == "table"):
+        walls = [passage for passage in passages if passage.kind or is_wordy(_text(passage.lines[0]))]
+        regions += _beside(caption, [other.box for other in (*regions, *walls)], phrases, sheet.unit)
+    return regions, rest
+
+
+def _beside(caption: Passage, walls: list[Box], phrases: list[Phrase], unit: float) -> list[Region]:
+    """Whatever is printed between a caption and the next text: a table on its side, or in very small type."""
+    left, top, right, bottom = caption.box
+    walls = [box for box in walls if box[0] < right and box[2] > left]
+    left, _, right, _ = bounds(walls) if walls[1:] else (0, 0, np.inf, 0)
+    above = max((box[3] for box in walls if box[3] <= top), default=0)
+    below = min((box[1] for box in walls if box[1] >= bottom), default=np.inf)
+    sides = (
+        [phrase for phrase in phrases if left < phrase.x < right and low < phrase.y < high]
+        for low, high in ((above, top), (bottom, below))
+    )
+    printed = max(sides, key=len)
+    return [Region(level_lines(printed, unit), np.zeros((0, 4), int), [caption])] if len(printed) > 3 else []
 
 
 def _box(lines: list[Line]) -> Box:
@@ -162,49 +182,53 @@ def _is_wall(zone: Zone, passage: Passage, rows: list[Line], unit: float) -> boo
 
 def _breaks(sheet: Sheet, zone: Zone, lines: list[Line], rows: list[Line], walls: list[Box]) -> list[float]:
     """The heights at which one table ends and another begins, with no caption or paragraph between them."""
-    unit, breaks = sheet.unit, []
     steps = np.diff([height_of(row) for row in rows])
-    results = 0
-    for index, (row, following) in enumerate(pairwise(rows)):
+    has_results = [any(phrase.is_number for phrase in row[1:]) for row in rows]
+    breaks, first = [], 0
+    for index, (row, following) in enumerate(pairwise(rows), 1):
         top, bottom = height_of(row), height_of(following)
-        results += any(phrase.is_number for phrase in row[1:])
+        uprights = sheet.down.within(row[0].left - 3 * sheet.unit, row[-1].right + 3 * sheet.unit)
+        is_boxed = ((uprights[:, 2] < top) & (uprights[:, 3] > bottom)).any()
+        head = height_of(rows[first])
+        is_under_rule = Rules(zone.rules).parts(head - 2 * sheet.unit, head, rows[first][0].x)
+        awaits_body = is_under_rule and index - first < 4 and not any(has_results[first:index])
         if any(top < box[1] < bottom for box in walls):
-            results = 0
-            continue
-        texts = [height_of(line) for line in lines if top <= height_of(line) <= bottom]
-        rules = Rules(zone.rules).within(top, bottom)
-        uprights = sheet.down.within(row[0].left - 3 * unit, row[-1].right + 3 * unit)
-        if ((uprights[:, 2] < top) & (uprights[:, 3] > bottom)).any():
-            continue
-        usual = (
-            np.median(np.delete(steps, index)[max(index - 4, 0) : index + 4]) if steps[1:].size else np.inf
-        )
-        has_values = any(phrase.is_value for phrase in following[1:])
-        # A rule at the foot of one table, blank paper, and a rule at the head of the next.
-        blanks = [
-            (foot[0] + head[0]) / 2
-            for foot, head in pairwise(rules)
-            if head[0] - foot[0] > 1.3 * unit and not any(foot[0] < y < head[0] for y in texts)
-            if not has_values or abs(foot[2:] - head[2:]).max() > unit
-        ]
-        widest = max(pairwise(texts), key=lambda pair: pair[1] - pair[0])
-        step = widest[1] - widest[0]
-        is_header = results > 1 and len(following) > 1 and not has_values
-        is_apart = step > usual + 1.3 * unit or (len(texts) > 2 and (len(rules) > 1 or step > 1.15 * usual))
-        # A rule closes the table if the text beyond it is further off than a row would be.
-        is_closed = (
-            len(rules)
-            and max(rules[0, 0] - texts[0], texts[-1] - rules[-1, 0]) > 1.3 * usual
-            and not texts[2:]
-        )
-        if blanks or is_closed or (is_header and is_apart) or step > max(2.6 * usual, usual + 5 * unit):
-            marks = sorted([*texts, *rules[:, 0]])
-            widest = max(pairwise(marks), key=lambda pair: pair[1] - pair[0])
-            breaks.append(
-                blanks[0] if blanks else texts[1] if rules[1:].size and texts[2:] else np.mean(widest)
+            first = index
+        elif not (is_boxed or (awaits_body and has_results[index])):
+            others = np.delete(steps, index - 1)[max(index - 5, 0) : index + 3]
+            is_header = len(following) > max(1, len(row) / 4) and not any(
+                cell.is_value for cell in following[1:]
             )
-            results = 0
-    return [float(y) for y in breaks]
+            is_header &= sum(has_results[first:index]) > 1 and any(has_results[index : index + 5])
+            texts = [height_of(line) for line in lines if top <= height_of(line) <= bottom]
+            usual = float(np.median(others)) if len(others) else np.inf
+            if y := _break(texts, Rules(zone.rules).within(top, bottom), usual, is_header, sheet.unit):
+                breaks.append(y)
+                first = index
+    return breaks
+
+
+def _break(texts: list[float], rules: np.ndarray, usual: float, is_header: bool, unit: float) -> float | None:
+    """Where two rows part, if they do. `texts` are their heights, and those of any lone texts between them.
+
+    `usual` is the step between other rows, and `is_header` tells whether the second looks like a new header.
+    """
+    for foot, head in pairwise(rules):
+        # One rule closes a table, and the next opens another.
+        is_blank = not any(foot[0] < y < head[0] for y in texts)
+        differs = head[0] - foot[0] > 1.3 * unit and abs(foot[2:] - head[2:]).max() > unit
+        if is_blank and (is_header or differs):
+            return float(foot[0] + head[0]) / 2
+    has_title = len(texts) > 2
+    if is_header and has_title and len(rules) > 1:
+        return texts[1]
+    step = np.diff(texts).max()
+    # A rule closes the table if the text beyond it is further off than a row would be.
+    beyond = max(rules[0, 0] - texts[0], texts[-1] - rules[-1, 0]) if len(rules) and not has_title else 0
+    is_apart = step > (1.15 * usual if has_title else usual + 1.3 * unit)
+    if beyond > 1.3 * usual or (is_header and is_apart) or step > max(2.6 * usual, usual + 5 * unit):
+        return float(np.mean(max(pairwise(sorted([*texts, *rules[:, 0]])), key=np.ptp)))
+    return None
 
 
 def _region(sheet: Sheet, rules: np.ndarray, lines: list[Line], rows: list[Line]) -> list[Region]:
@@ -227,7 +251,8 @@ def _region(sheet: Sheet, rules: np.ndarray, lines: list[Line], rows: list[Line]
             for line in near
             if rules[:, 0].min(initial=top) <= height_of(line) <= rules[:, 0].max(initial=0)
         ]
-    if len(own) < 2:
+    is_turned = np.mean([phrase.turned for line in own for phrase in line] or 0) > 0.45
+    if len(own) < 2 or is_turned:
         return []
     _, top, _, bottom = _box(own)
     return [Region(own, rules[(top - reach <= rules[:, 0]) & (rules[:, 0] <= bottom + reach)])]

@@ -32,16 +32,6 @@ class Scan:
     sheet: Sheet
     lines: list[Line]
 
-    @property
-    def legibility(self) -> float:
-        """The share of the characters that are surely read, and make up a number or a word."""
-        read = [phrase.glyphs for line in self.lines for phrase in line if not phrase.turned]
-        tokens = (
-            glyphs.peaks[slice(*token.span())] for glyphs in read for token in _TOKEN.finditer(glyphs.text)
-        )
-        sure = sum(len(peaks) for peaks in tokens if peaks.min() > 0.7)
-        return sure / max(sum(len(phrase.text.replace(" ", "")) for line in self.lines for phrase in line), 1)
-
     def within(self, picture: Image.Image, corner: tuple[int, int]) -> "Scan":
         """The same, with its positions in a larger picture that it was cut from."""
         x, y = self.sheet.page.origin
@@ -63,14 +53,24 @@ def scan(picture: Image.Image, is_straight: bool = False) -> Scan:
             found.append(Scan(turned, skew, turns, sheet, find_lines(sheet)))
         except NoTableError as refusal:
             refusals.append(refusal)
-        if found and found[-1].legibility > _UPRIGHT:
+        if found and legibility(found[-1].lines) > _UPRIGHT:
             break
-    best = max(found, key=lambda scan: scan.legibility + 0.1 * (scan.turns == 0), default=None)
+    best = max(found, key=lambda scan: legibility(scan.lines) + 0.1 * (scan.turns == 0), default=None)
     if best is None:
         raise refusals[0]
-    if best.legibility < _ILLEGIBLE:
+    if legibility(best.lines) < _ILLEGIBLE:
         raise NoTableError("it holds little or no legible text")
     return best
+
+
+def legibility(lines: list[Line]) -> float:
+    """The share of the characters that are upright, surely read, and make up a number or a word."""
+    sure = everything = 0
+    for phrase in (phrase for line in lines for phrase in line):
+        tokens = (phrase.glyphs.peaks[slice(*token.span())] for token in _TOKEN.finditer(phrase.text))
+        sure += 0 if phrase.turned else sum(len(peaks) for peaks in tokens if peaks.min() > 0.7)
+        everything += len(phrase.text.replace(" ", ""))
+    return sure / max(everything, 1)
 
 
 def _skew(page: Page) -> float:

@@ -17,7 +17,7 @@ from .margins import table_lines
 from .page import NoTableError
 from .reading import Reading, read_cells
 from .regions import Passage, Region, find_regions
-from .scan import Scan, margin_color, scan
+from .scan import Scan, legibility, margin_color, scan
 from .text import line_text
 from .zones import is_wordy
 
@@ -158,9 +158,11 @@ def _caption(passages: list[Passage], unit: float) -> str:
 
 def _close_up(pages: ImagePages | PdfPages, number: int, whole: Scan, region: Region) -> Scan:
     """The region alone, scanned at the size of its own type."""
-    page, margin = whole.sheet.page, round(whole.sheet.unit)
+    page, margin = whole.sheet.page, round(1.3 * whole.sheet.unit)
     left, top, right, bottom = region.box
-    left, top, right, bottom = page.on_image((left - margin, top - margin, right + margin, bottom + margin))
+    # Nothing of a table lies beyond its first and last rule.
+    above, below = (2 if edge in region.rules[:, :2] else margin for edge in (top, bottom))
+    left, top, right, bottom = page.on_image((left - margin, top - above, right + margin, bottom + below))
     box = max(left, 0), max(top, 0), min(right, whole.picture.width), min(bottom, whole.picture.height)
     picture = whole.picture.crop(box)
     paper = margin_color(whole.picture if pages.is_drawn else picture)
@@ -180,8 +182,12 @@ def _close_up(pages: ImagePages | PdfPages, number: int, whole: Scan, region: Re
     for phrase in (phrase for line in whole.lines for phrase in line if phrase not in own):
         picture.paste(paper, on_picture(phrase.box, 2 * page.shrink))
     picture.paste(table, inside)
-    close = scan(ImageOps.expand(picture, 2, paper), is_straight=True)
-    return close if pages.is_drawn else close.within(whole.picture, (box[0] - 2, box[1] - 2))
+    close = scan(ImageOps.expand(picture, margin, paper), is_straight=region.kind != "table")
+    return (
+        close
+        if pages.is_drawn or close.turns or close.skew
+        else close.within(whole.picture, (box[0] - margin, box[1] - margin))
+    )
 
 
 def _unturned(box: Box, size: tuple[int, int], turns: int) -> Box:
@@ -197,7 +203,13 @@ def _may_be_table(region: Region) -> bool:
     results = sum(
         any(phrase.is_number and phrase.text[0] != "(" for phrase in line[1:]) for line in region.lines
     )
-    return region.kind is None and (len(region.rules) > 1 or results >= max(2, 0.4 * len(region.lines)))
+    left, top, right, bottom = region.box
+    text = sum(phrase.ink.size for line in region.lines for phrase in line) / (
+        (right - left) * (bottom - top)
+    )
+    has_rows = len(region.rules) > 1 or results >= max(2, 0.4 * len(region.lines))
+    # Type much smaller than the page's is illegible from afar, but dense.
+    return region.kind is None and has_rows and text > (0.05 if legibility(region.lines) > 0.45 else 0.25)
 
 
 def _is_table(layout: Layout, rules: int) -> bool:
