@@ -25,16 +25,20 @@ from highlightbench.table import Docgraph
 
 _WORDS = [word for word in " ".join(topics.values()).split() if word.isascii() and word.isalpha()]
 _OTHER_MATTER = (
-    r"\begin{align}L &= \sum_{i=1}^{n} w_i x_i + 0.5 & a &= 12.5\\ R &= \frac{1}{2}\|w\|^2 & b &= 0.25\end{align}",
-    r"\begin{equation}A = \begin{pmatrix}1.0 & 0.5 & 2.5\\ 0.5 & 1.0 & 3.5\\ 2.5 & 3.5 & 1.0\end{pmatrix}\end{equation}",
+    r"\begin{align}L &= \sum_{i=1}^{n} w_i x_i + 0.5 & a &= 12.5\\"
+    r"R &= \frac{1}{2}\|w\|^2 & b &= 0.25\end{align}",
+    r"\begin{equation}A = \begin{pmatrix}1.0 & 0.5 & 2.5\\"
+    r"0.5 & 1.0 & 3.5\\ 2.5 & 3.5 & 1.0\end{pmatrix}\end{equation}",
     r"\begin{figure}[t]\centering"
     + r"\begin{tikzpicture}[x=6mm,y=4mm]\draw (0,0) rectangle (4,5);\foreach\y in {1,...,4}{\draw[gray] "
     r"(0,\y) node[left,black]{0.\y} -- (4,\y);\node[below] at (\y,0) {\y0};}\draw[blue,thick] "
     r"(0,1)--(1,3)--(3,2.5)--(4,4.5);\node at (2,5.6){Loss};\end{tikzpicture}"
     * 2
     + r"\caption{Loss by epoch.}\end{figure}",
-    r"\par\medskip\hrule\smallskip\noindent\textbf{Algorithm 1} Training\par\smallskip\hrule\smallskip\noindent"
-    r"\begin{tabular}{rl}1: & set the rate to 0.1\\2: & \textbf{for} each batch \textbf{do}\\3: & \quad take a step\\"
+    r"\par\medskip\hrule\smallskip\noindent\textbf{Algorithm 1} Training\par\smallskip\hrule"
+    r"\smallskip\noindent"
+    r"\begin{tabular}{rl}1: & set the rate to 0.1\\2: & \textbf{for} each batch \textbf{do}\\"
+    r"3: & \quad take a step\\"
     r"4: & \textbf{end for}\end{tabular}\par\hrule\medskip",
     r"\begin{thebibliography}{9}\bibitem{a}A. Oak and B. Pine. On the growth of trees in dry years. 2019."
     r"\bibitem{b}C. Yew. Rings. 2021.\bibitem{c}D. Fig. Leaves and their many uses in the kitchen. 2022."

@@ -75,9 +75,7 @@ def tally(image: bytes, gold: Docgraph) -> Counter:
 def report(name: str, counts: Counter) -> None:
     share = counts["read"] / counts["numbers"]
     print(f"{name}: {counts['tables']} tables, {share:.2%} of {counts['numbers']} numbers read alone")
-    print(
-        f"  {counts['silently wrong']} wrong and not marked as doubtful, {counts['in doubt']} right but marked"
-    )
+    print(f"  {counts['silently wrong']} silently wrong, {counts['in doubt']} right but in doubt")
     for markup in _MARKUPS:
         right, seen, true = (counts[f"{markup} {kind}"] for kind in ("right", "seen", "true"))
         score = f"{2 * right / (seen + true):.3f}, precision {right / max(seen, 1):.3f}" if true else "none"

@@ -31,7 +31,7 @@ def _layer(inputs: int, outputs: int, *shape: object, **options: object) -> nn.M
 
 
 class GlyphNet(nn.Module):
-    """For each frame: the characters' logits, then the weight and the logits of bold, underline, raised and lowered."""
+    """For each frame: the characters' logits, the weight, and logits of bold, underline, raised, lowered."""
 
     def __init__(self) -> None:
         super().__init__()

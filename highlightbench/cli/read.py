@@ -19,8 +19,8 @@ def add_command(commands: Commands) -> None:
     parser = commands.add_parser(
         "read",
         help="read a table in an image or a PDF, with its markups",
-        description="Prints a table in an image or a PDF, with **bold**, __underline__, [highlight], {text colour} "
-        "and arrows. If there are several tables and none is chosen, lists them.",
+        description="Prints a table in an image or a PDF, with **bold**, __underline__, [highlight], "
+        "{text colour} and arrows. If there are several tables and none is chosen, lists them.",
     )
     add_source_options(parser)
     parser.add_argument(

@@ -110,7 +110,8 @@ def test_a_smudged_number_is_marked_as_doubtful(typeset):
 @pytest.mark.parametrize("color", ["#00ff00", "#ff0000", "#00ffff"])
 def test_boxes_round_links_are_no_markup(typeset, color):
     link = f'#let link(body) = box(stroke: 0.6pt + rgb("{color}"), outset: (x: 0.8pt, y: 2.4pt), body)'
-    cells = "[Model], [Dev], [Ant (#link[Oak et al.], #link[2019])], [40.2], [Bee \\[#link[7]\\]], underline[18.6], [Cat], [9.0]"
+    cells = "[Model], [Dev], [Ant (#link[Oak et al.], #link[2019])], [40.2], "
+    cells += "[Bee \\[#link[7]\\]], underline[18.6], [Cat], [9.0]"
     graph = hb.read_table(typeset(f"#table(columns: 2, stroke: none, {cells})", setup=link))
     assert list(graph.row_labels.values()) == ["Ant (Oak et al., 2019)", "Bee [7]", "Cat"]
     assert [cell.text for cell in graph.cells if cell.marked] == ["18.6"]

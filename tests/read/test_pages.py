@@ -26,13 +26,15 @@ LAKES = [
     ["Ness", "22.7", "56.4"],
     ["Tay", "15.5", "26.3"],
 ]
-PAPER = '#set page(width: 400pt, height: 330pt, margin: 20pt, numbering: "1")\n#set par(justify: true)\n#set text(9pt)\n'
+PAPER = '#set page(width: 400pt, height: 330pt, margin: 20pt, numbering: "1")\n'
+PAPER += "#set par(justify: true)\n#set text(9pt)\n"
 
 
 def table(rows, ruled=True):
     header, *body = ("".join(f"[{text}], " for text in row) for row in rows)
     rule = "table.hline(), " * ruled
-    return f"table(columns: {len(rows[0])}, stroke: none, inset: (x: 7pt, y: 3pt), {rule}{header}{rule}{''.join(body)}{rule})"
+    cells = rule + header + rule + "".join(body) + rule
+    return f"table(columns: {len(rows[0])}, stroke: none, inset: (x: 7pt, y: 3pt), {cells})"
 
 
 def figure(rows, caption):
@@ -100,7 +102,7 @@ def test_a_choice_that_cannot_be_met_says_why(paper, options, cause):
 def test_a_damaged_long_or_large_pdf_is_refused(paper, monkeypatch):
     with pytest.raises(hb.InputError, match="damaged"):
         hb.read_table(paper[:600])
-    with pytest.raises(hb.InputError, match="101 pages.*--page"):
+    with pytest.raises(hb.InputError, match=r"101 pages.*--page"):
         hb.read_tables(pdf("#pagebreak()" * 100))
     monkeypatch.setattr(documents, "MAX_PDF_BYTES", 2_000)
     with pytest.raises(hb.InputError, match="is larger than"):
@@ -114,7 +116,7 @@ def test_a_damaged_long_or_large_pdf_is_refused(paper, monkeypatch):
         f"#{table(RIVERS, False)}#v(14pt)#{table(LAKES, False)}",
         f"== Rivers\n#{table(RIVERS, False)}\n== Lakes\n#{table(LAKES, False)}",
         f"#grid(columns: 2, gutter: 14pt, {table(RIVERS)}, {table(LAKES)})",
-        f"#show figure: set figure.caption(position: top)\n{figure(RIVERS, 'Rivers.')}{figure(LAKES, 'Lakes.')}",
+        "#set figure.caption(position: top)\n" + figure(RIVERS, "Rivers.") + figure(LAKES, "Lakes."),
     ],
     ids=["ruled", "bare", "headed", "side by side", "captions above"],
 )
@@ -166,9 +168,7 @@ def test_a_turned_or_skewed_table_is_straightened(results, degrees):
 
 
 def test_a_page_of_prose_and_lists_has_no_table():
-    page = picture(
-        "#lorem(40)\n+ Oak, 2019.\n+ Pine, 2020.\n+ Yew, 2021.\n\n#columns(2)[#lorem(40)#colbreak()#lorem(40)]"
-    )
+    page = picture("#lorem(40)\n+ Oak, 2019.\n+ Pine, 2020.\n\n#columns(2)[#lorem(40)#colbreak()#lorem(40)]")
     assert hb.read_tables(page) == []
     with pytest.raises(NoTableError):
         hb.read_table(page)

@@ -1,8 +1,6 @@
-"""What a caption or a note looks like."""
+"""What a caption, a note and running text look like."""
 
 import re
-
-from .glyphs import Glyphs
 
 _NUMBER = r" ?(?P<number>[A-Z]?\.?[\dlO]+(\.\d+)*[a-z]?|[IVXLl]+)"
 # "Table 2 shows" starts a sentence, and no caption.
@@ -12,6 +10,7 @@ _LABEL = re.compile(
     + _NUMBER
     + r"( ?[:.|–—-]( |$|[A-Z])|$| [A-Z])"
 )
+_WORD = re.compile(r"\b[A-Z]?[a-z]+\b")
 _NOTE = re.compile(r"(Notes?|Sources?|Abbreviations)[:.]|[*†‡]")
 
 
@@ -26,8 +25,14 @@ def caption_number(text: str) -> int | None:
     return int(label["number"]) if label and label["number"].isdecimal() else None
 
 
-def is_note(glyphs: Glyphs) -> bool:
-    return _NOTE.match(glyphs.text) is not None
+def is_wordy(text: str) -> bool:
+    """Whether a text reads as part of a sentence."""
+    words = _WORD.findall(text)
+    return len(words) >= 5 and sum(map(len, words)) > 0.5 * len(text)
+
+
+def is_note(text: str) -> bool:
+    return _NOTE.match(text) is not None
 
 
 def run_together(lines: list[str]) -> str:

@@ -15,11 +15,11 @@ def without_link_boxes(rgb: np.ndarray, unit: float) -> np.ndarray:
         return rgb
     thin = cv2.morphologyEx(chroma, cv2.MORPH_TOPHAT, rectangle(0.25 * unit + 3, 0.25 * unit + 3))
     vivid = ((thin > 40) & (brightest > 150)).view(np.uint8)
-    frames = np.zeros_like(vivid)
+    frames: np.ndarray = np.zeros_like(vivid)
     for kernel in (rectangle(0.6 * unit, 1), rectangle(1, 0.9 * unit)):
         # Text that crosses a frame breaks it.
         mended = cv2.morphologyEx(vivid, cv2.MORPH_CLOSE, kernel[:5, :5])
-        frames |= cv2.morphologyEx(mended, cv2.MORPH_OPEN, kernel)
+        frames = cv2.max(frames, cv2.morphologyEx(mended, cv2.MORPH_OPEN, kernel))
     frames = cv2.dilate(frames, rectangle(3, 3))
     cleaned = rgb.copy()
     for left, top, width, height, _ in components(frames).tolist():

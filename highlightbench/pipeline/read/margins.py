@@ -1,15 +1,13 @@
-"""Leaves out what is printed above and below a table: captions, notes, and slivers of them."""
+"""Tells a table's first and last lines from what is printed above and below it."""
 
-import re
 from itertools import pairwise
 from string import ascii_uppercase
 
 import numpy as np
 
+from .captions import caption_kind, is_note
 from .phrases import Line, bounds, height_of
 from .rules import Sheet
-
-_CAPTION = re.compile(r"(Tab(le|\.)|TABLE|Fig(ure|\.)) ?[A-Z]?\.?[\dIVXl]+\b|(Notes?|Sources?)[:.]")
 
 
 def table_lines(sheet: Sheet, lines: list[Line]) -> list[Line]:
@@ -25,6 +23,11 @@ def table_lines(sheet: Sheet, lines: list[Line]) -> list[Line]:
     if last + 1 < len(lines) and _is_row_end(sheet, lines[last], lines[last + 1]):
         last += 1
     return lines[first : last + 1]
+
+
+def _is_labelled(line: Line) -> bool:
+    """Whether a line starts a caption or a note."""
+    return caption_kind(line[0].text) is not None or (is_note(line[0].text) and line[0].text[0].isalpha())
 
 
 def _without_sheet_margins(lines: list[Line]) -> list[Line]:
@@ -43,13 +46,13 @@ def _is_heading(sheet: Sheet, lines: list[Line], left: int, right: int) -> bool:
     *earlier, line, following = lines
     start, _, stop, _ = bounds(phrase.box for phrase in line)
     y, step = height_of(line), (height_of(following) - height_of(line)) / sheet.unit
-    if _CAPTION.match(line[0].text):
+    if _is_labelled(line):
         return False
     if step < 1.3 or sheet.across.share(y - 3 * sheet.unit, y, left, right) > 0.9:
         return True
     if stop - start > 0.7 * (right - left):
         return False
-    ends_caption = any(_CAPTION.match(other[0].text) for other in earlier) and (
+    ends_caption = any(_is_labelled(other) for other in earlier) and (
         y - height_of(earlier[-1]) < min(2.2, step) * sheet.unit
     )
     return start > left + sheet.unit and step < 4.5 and not ends_caption
@@ -64,13 +67,13 @@ def is_sliver(sheet: Sheet, line: Line) -> bool:
 
 def is_prose(sheet: Sheet, line: Line) -> bool:
     """Whether a line is one run of words, as even loosely justified text is."""
-    if len(line) == 1 or (_CAPTION.match(line[0].text) and len(line[0].text) + len(line[1].text) > 20):
+    if len(line) == 1 or (_is_labelled(line) and len(line[0].text) + len(line[1].text) > 20):
         return True
     gaps = [after.left - before.right for before, after in pairwise(line)]
     words = sum(len(phrase.text.split()) for phrase in line)
     is_ruled = sheet.down.parts(line[0].right, line[-1].left, height_of(line))
-    is_wordy = sum(phrase.is_value for phrase in line) < len(line) / 2
-    return is_wordy and not is_ruled and max(gaps) < 1.7 * sheet.unit and words > 2.5 * len(line)
+    has_few_values = sum(phrase.is_value for phrase in line) < len(line) / 2
+    return has_few_values and not is_ruled and max(gaps) < 1.7 * sheet.unit and words > 2.5 * len(line)
 
 
 def _is_row(sheet: Sheet, line: Line) -> bool:
@@ -99,7 +102,7 @@ def _within_rules(sheet: Sheet, lines: list[Line]) -> list[Line]:
     def continues(outside: list[Line]) -> bool:
         return any(
             _is_row(sheet, line) and line[0].left > left and line[-1].right < right for line in outside
-        ) and not _CAPTION.match(outside[0][0].text)
+        ) and not _is_labelled(outside[0])
 
     return [*(above if continues(above[::-1][:2]) else []), *inside, *(below if continues(below[:3]) else [])]
 

@@ -15,7 +15,7 @@ import numpy as np
 from ...table import Box
 from ...table.values import is_missing
 from .arrows import with_slender_arrow
-from .captions import caption_kind
+from .captions import caption_kind, is_wordy
 from .glyphs import Glyphs, read_glyphs
 from .page import NoTableError
 from .rules import Sheet
@@ -105,7 +105,30 @@ def find_lines(sheet: Sheet) -> list[Line]:
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
     phrases = [phrase for phrase in phrases + turned if phrase.text]
     is_typewritten = _is_typewritten(phrases, sheet.unit)
-    return [_across_wide_spaces(sheet, line, is_typewritten) for line in level_lines(phrases, sheet.unit)]
+    lines = (_with_large_type(sheet, line) for line in level_lines(phrases, sheet.unit))
+    return [_across_wide_spaces(sheet, line, is_typewritten) for line in lines]
+
+
+def _with_large_type(sheet: Sheet, line: Line) -> Line:
+    """Reads a caption or prose that is much larger than the table's type again, as one phrase at its size."""
+    groups = [[line[0]]]
+    for before, after in pairwise(line):
+        if after.left - before.right < 0.8 * max(after.bottom - after.top, before.bottom - before.top):
+            groups[-1].append(after)
+        else:
+            groups.append([after])
+    for group in groups:
+        left, top, right, bottom = box = bounds(phrase.box for phrase in group)
+        if bottom - top < 1.3 * sheet.unit or right - left < 12 * sheet.unit:
+            continue
+        heights = components(np.ascontiguousarray(sheet.mask[top:bottom, left:right]))[:, 3]
+        scale = sheet.unit / np.quantile(heights, 0.85)
+        if scale < 0.78:
+            ink = cv2.resize(_ink(sheet, box), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            [glyphs] = read_glyphs([ink], sheet.unit)
+            if is_wordy(glyphs.text) or caption_kind(glyphs.text):
+                group[:] = [Phrase(*box, _middle(sheet, box), ink, glyphs)]
+    return [phrase for group in groups for phrase in group]
 
 
 def _is_typewritten(phrases: list[Phrase], unit: float) -> bool:
@@ -277,7 +300,8 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
     stacks = np.zeros(sheet.mask.shape, np.uint8)
     for left, top, right, bottom in narrow:
         stacks[top : bottom + round(0.6 * unit), left:right] = 1
-    turned, used = [], set()
+    turned: list[Phrase] = []
+    used = set()
     for left, top, width, height, _ in nlargest(_MOST_STACKS, components(stacks).tolist(), itemgetter(3)):
         # A short word is taken to be sideways only in line with a longer one.
         is_in_line = any(

@@ -1,6 +1,7 @@
 """Finds the tables of an image or a PDF, and reads the chosen ones."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from textwrap import shorten
 
@@ -10,16 +11,17 @@ from PIL import ImageOps
 from ...errors import InputError
 from ...images import ImageSource
 from ...table import Box, Docgraph
-from .captions import caption_number, run_together
+from .captions import caption_kind, caption_number, is_wordy, run_together
 from .documents import MAX_PAGES, ImagePages, PdfPages, name_of, open_pages
 from .layout import Layout, lay_out
 from .margins import table_lines
 from .page import NoTableError
+from .passages import text_of
+from .phrases import Line
 from .reading import Reading, read_cells
-from .regions import Passage, Region, find_regions
+from .regions import Region, find_regions
 from .scan import Scan, legibility, margin_color, scan
 from .text import line_text
-from .zones import is_wordy
 
 # The height of a digit, in pixels, at which a PDF's tables are drawn.
 _BEST_UNIT = 22
@@ -134,7 +136,10 @@ def _tables_on(pages: ImagePages | PdfPages, number: int) -> list[Found]:
             refusal = error
             continue
         if is_crop or region.kind == "table" or _is_table(layout, len(region.rules)):
-            tables.append((_caption(region.captions, whole.sheet.unit), close, layout))
+            caption = _caption([line for passage in region.captions for line in passage.lines], whole)
+            if is_crop and passages and not region.kind:
+                caption = _caption_in_other_type(whole, region) or caption
+            tables.append((caption, close, layout))
     if not tables:
         raise refusal
     numbers = [caption_number(caption) for caption, _, _ in tables]
@@ -151,8 +156,20 @@ def _share_of_text(region: Region, whole: Scan) -> float:
     return own / everything
 
 
-def _caption(passages: list[Passage], unit: float) -> str:
-    lines = (line for passage in passages for line in passage.lines)
+def _caption_in_other_type(whole: Scan, region: Region) -> str:
+    """A caption may be legible only in a scan of its own, where it sets the size of the type."""
+    (width, height), (_, top, _, bottom) = whole.picture.size, whole.sheet.page.on_image(region.box)
+    for box in ((0, 0, width, top), (0, bottom, width, height)):
+        with suppress(NoTableError):
+            if box[3] - box[1] > whole.sheet.unit:
+                strip = scan(whole.picture.crop(box), is_straight=True)
+                if caption_kind(text_of(strip.lines[0])) == "table":
+                    return _caption(strip.lines, strip)
+    return ""
+
+
+def _caption(lines: list[Line], source: Scan) -> str:
+    unit = source.sheet.unit
     return run_together([" ".join(line_text(phrase, unit).text for phrase in line) for line in lines])
 
 
@@ -168,7 +185,7 @@ def _close_up(pages: ImagePages | PdfPages, number: int, whole: Scan, region: Re
     paper = margin_color(whole.picture if pages.is_drawn else picture)
     if isinstance(pages, PdfPages) and not whole.skew:
         heights = [phrase.bottom - phrase.top for line in region.lines for phrase in line]
-        zoom = np.clip(_BEST_UNIT / (np.quantile(heights, 0.3) * page.shrink), 1, 5)
+        zoom = float(np.clip(_BEST_UNIT / (np.quantile(heights, 0.3) * page.shrink), 1, 5))
         unturned = _unturned(box, whole.picture.size, whole.turns)
         picture = pages.close_up(number, unturned, zoom).rotate(90 * whole.turns, expand=True)
     # The margin may reach into a caption, or into the next column.

@@ -1,15 +1,13 @@
 """Cuts a page into zones: columns of text, in each of which one thing follows another from the top."""
 
-import re
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
-from .captions import caption_kind
+from .captions import caption_kind, is_wordy
 from .phrases import Phrase, level_lines
 from .rules import Sheet
-
-_WORD = re.compile(r"\b[A-Z]?[a-z]+\b")
 
 
 @dataclass(frozen=True)
@@ -25,12 +23,6 @@ class Zone:
             [phrase for phrase in self.phrases if left <= phrase.x < right and top <= phrase.y < bottom],
             self.rules[(left <= x) & (x < right) & (top <= y) & (y < bottom)],
         )
-
-
-def is_wordy(text: str) -> bool:
-    """Whether a text reads as part of a sentence."""
-    words = _WORD.findall(text)
-    return len(words) >= 5 and sum(map(len, words)) > 0.5 * len(text)
 
 
 def find_zones(sheet: Sheet, phrases: list[Phrase]) -> list[Zone]:
@@ -118,7 +110,7 @@ def _is_gutter(zone: Zone, x: float, top: float, bottom: float, unit: float) -> 
         prose = [paired for phrase, paired in zip(ours, is_paired, strict=True) if is_wordy(phrase.text)]
         is_flowing = len(prose) >= max(3, 0.25 * len(ours)) or len(prose) > 8
         has_caption = any(caption_kind(phrase.text) for phrase in side.phrases)
-        shares.append(np.mean(is_paired))
+        shares.append(fmean(is_paired))
         if (is_flowing and prose.count(False) >= max(3, 0.4 * len(prose))) or (
             has_caption and sum(is_wordy(phrase.text) for phrase in theirs) > 1
         ):
