@@ -51,7 +51,7 @@ class PdfPages:
         with closing(self._document[number - 1]) as page:
             return page.render(_survey_scale(page)).to_pil().convert("RGB")
 
-    def close_up(self, number: int, box: Box, zoom: float) -> Image.Image:
+    def enlarged(self, number: int, box: Box, zoom: float) -> Image.Image:
         """A box of the page's picture, drawn about `zoom` times as large."""
         with closing(self._document[number - 1]) as page:
             scale, (width, height) = _survey_scale(page), page.get_size()

@@ -50,7 +50,8 @@ def _is_heading(sheet: Sheet, lines: list[Line], left: int, right: int) -> bool:
         return False
     if step < 1.3 or sheet.across.share(y - 3 * sheet.unit, y, left, right) > 0.9:
         return True
-    if stop - start > 0.7 * (right - left):
+    has_own_rule = 0.1 < sheet.across.share(y, height_of(following), left, right) < 0.9
+    if stop - start > 0.7 * (right - left) and not has_own_rule:
         return False
     ends_caption = any(_is_labelled(other) for other in earlier) and (
         y - height_of(earlier[-1]) < min(2.2, step) * sheet.unit

@@ -1,6 +1,7 @@
 """How strongly each cell's pixels show each markup, judged against the rest of its table."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from .blocks import Block
 from .fills import highlights, least_visible
 from .layout import Layout
 from .page import LUMA
+from .phrases import Phrase
 from .rules import Sheet
 from .shades import shades
 from .weight import BOLD, heaviness, weight_steps
@@ -34,15 +36,13 @@ class Looks:
 def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, Looks]:
     printed = [block for block in layout.blocks if block.phrases]
     lettered = [block for block in printed if block.phrases[0].main_glyphs]
-    is_exact = sheet.page.is_exact([block.phrases[0].box for block in lettered or printed])
+    sample = printed[:: len(printed) // 20 + 1]
+    is_exact = fmean(sheet.page.is_exact(block.phrases[0].box) for block in sample) > 0.8
     inks = {block: _ink_color(sheet, block) for block in printed}
     body = [block for block in lettered if block.rows.start >= layout.header_rows] or printed
     body.sort(key=lambda block: -int(block.phrases[0].ink.max()))
     usual_ink = np.median([inks[block] for block in body[: 1 + len(body) * 2 // 3]], axis=0)
-    colors = {
-        block: _color(ink, usual_ink, sheet.page.fill(block.phrases[0].box), block in lettered, is_exact)
-        for block, ink in inks.items()
-    }
+    colors = {block: _color(sheet, block.phrases[0], ink, usual_ink, is_exact) for block, ink in inks.items()}
     colored = {
         block: inks[block] for block, color in colors.items() if color.score > 0.5 and color.value != "gray"
     }
@@ -50,10 +50,12 @@ def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, Looks]:
     weights = heaviness(lettered, black, layout.header_rows, sheet.unit)
     data = [block for block in lettered if layout.is_data(block) and block not in colored]
     weight_of = weight_steps(data, sheet.unit) if is_exact else {}
-    for block in weight_of:
-        # Among several weights, only those that look bold are, and the thinnest are no gray.
-        weights[block] = BOLD + (block.phrases[0].main_style[1] - 2) / 20
-        colors[block] = Evidence(0.0, "gray")
+    for step in set(weight_of.values()):
+        # Among several weights, only those that clearly look bold are, and the thinnest are no gray.
+        blocks = [block for block in weight_of if weight_of[block] == step]
+        looks_bold = fmean(block.phrases[0].main_style[1] for block in blocks)
+        weights |= dict.fromkeys(blocks, BOLD + (looks_bold - 3) / 20)
+        colors |= dict.fromkeys(blocks, Evidence(0.0, "gray"))
     visible = least_visible(is_exact)
     fills = highlights(sheet, layout, {} if is_exact else colored, visible)
     shade_of = shades({block: fill for block, (strength, fill) in fills.items() if strength >= 1}, visible)
@@ -104,15 +106,15 @@ def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
     return np.clip(paper + hue * cover * (255 - paper @ LUMA if hue @ LUMA > 0 else paper @ LUMA), 0, 255)
 
 
-def _color(
-    ink: np.ndarray, usual: np.ndarray, paper: np.ndarray, has_strokes: bool, is_exact: bool
-) -> Evidence:
+def _color(sheet: Sheet, phrase: Phrase, ink: np.ndarray, usual: np.ndarray, is_exact: bool) -> Evidence:
+    paper, has_strokes = sheet.page.fill(phrase.box), bool(phrase.main_glyphs)
     tint, usual_tint, paper_tint = (color - color.mean() for color in (ink, usual, paper))
     # In JPEG, black text keeps some of its paper's hue.
     borrowed = paper_tint * np.clip(tint @ paper_tint / (paper_tint @ paper_tint + 1), -0.25, 1)
     # Screens draw thin strokes with coloured fringes, which a lone dash does not average out.
-    least = 8 if is_exact else 35 if has_strokes else 110
-    strength = min(np.ptp(tint - borrowed), np.ptp(tint - usual_tint)) / least
+    chroma = min(np.ptp(tint - borrowed), np.ptp(tint - usual_tint))
+    is_plain_to_see = is_exact and has_strokes and chroma > 4 and sheet.page.is_exact(phrase.box)
+    strength = chroma / (8 if is_plain_to_see else 35 if has_strokes else 110)
     is_pale = has_strokes and 70 < ink.mean() < 215
     paleness = abs(ink.mean() - usual.mean()) / 75 if is_pale else 0.0
     name = "gray" if strength < min(paleness, 0.6) else color_name(ink.tolist())

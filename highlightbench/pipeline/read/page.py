@@ -49,22 +49,18 @@ class Page:
         left, top, right, bottom = (edge * self.shrink for edge in box)
         return x + left, y + top, x + right, y + bottom
 
-    def is_exact(self, boxes: list[Box]) -> bool:
-        """Whether the pixels in these boxes of text are blends of one ink and one paper, and nothing else.
+    def is_exact(self, box: Box) -> bool:
+        """Whether a box of text holds blends of one ink and one paper, and nothing else.
 
-        JPEG, scanning and a screen's coloured fringes all leave other colours, which hide faint marks.
+        JPEG, scanning, a palette and a screen's coloured fringes leave other colours, which hide faint marks.
         """
-        clean = []
-        for box in boxes[:: len(boxes) // 24 + 1]:
-            left, top, right, bottom = box
-            changes = (self.rgb[top:bottom, left:right] - self.fill(box)).reshape(-1, 3)
-            lengths = np.linalg.norm(changes, axis=1)
-            ink = changes[lengths.argmax()] / max(lengths.max(), 1)
-            strays = np.linalg.norm(changes - np.maximum(changes @ ink, 0)[:, None] * ink, axis=1)
-            clean.append(
-                strays.mean() < 0.5 and np.mean(lengths == 0) > 1.5 * np.mean((lengths > 0) & (lengths < 20))
-            )
-        return bool(np.mean(clean) > 0.8)
+        left, top, right, bottom = box
+        changes = self.rgb[top:bottom, max(left - 2, 0) : right + 2] - self.fill(box)
+        lengths = np.linalg.norm(changes, axis=2)
+        ink = changes.reshape(-1, 3)[lengths.argmax()] / max(lengths.max(), 1)
+        strays = np.linalg.norm(changes - np.maximum(changes @ ink, 0)[..., None] * ink, axis=2)
+        is_clear = cv2.dilate((lengths > 25).view(np.uint8), rectangle(3, 3)) == 0
+        return bool(strays.mean() < 0.5 and np.count_nonzero(lengths[is_clear]) <= 0.03 * is_clear.sum())
 
     def fill(self, box: Box) -> np.ndarray:
         """The colour of the paper in a box."""

@@ -6,25 +6,22 @@ from dataclasses import dataclass
 from textwrap import shorten
 
 import numpy as np
-from PIL import ImageOps
 
 from ...errors import InputError
 from ...images import ImageSource
-from ...table import Box, Docgraph
+from ...table import Docgraph
 from .captions import caption_kind, caption_number, is_wordy, run_together
+from .close_up import close_up
 from .documents import MAX_PAGES, ImagePages, PdfPages, name_of, open_pages
 from .layout import Layout, lay_out
-from .margins import table_lines
+from .margins import is_prose, table_lines
 from .page import NoTableError
 from .passages import text_of
 from .phrases import Line
 from .reading import Reading, read_cells
 from .regions import Region, find_regions
-from .scan import Scan, legibility, margin_color, scan
+from .scan import Scan, legibility, scan
 from .text import line_text
-
-# The height of a digit, in pixels, at which a PDF's tables are drawn.
-_BEST_UNIT = 22
 
 
 @dataclass(frozen=True)
@@ -118,18 +115,21 @@ def _tables_on(pages: ImagePages | PdfPages, number: int) -> list[Found]:
     whole = scan(pages.picture(number))
     regions, passages = find_regions(whole.sheet, whole.lines)
     prose = sum(is_wordy(phrase.text) for passage in passages for line in passage.lines for phrase in line)
-    # A picture of little but one table needs no proof that it is one.
-    is_crop = len(regions) == 1 and prose < 4 and pages.count == 1
     refusal = NoTableError("its text does not stand in rows and columns")
     tables = []
     for region in regions:
+        is_most = _share_of_text(region, whole) > 0.6
+        # A picture of little but one table needs no proof that it is one.
+        is_crop = (
+            pages.count == 1 and (is_most or len(regions) == 1) and prose < 4 and region.kind != "figure"
+        )
         if not (is_crop or region.kind == "table" or _may_be_table(region)):
             continue
         try:
-            if is_crop and not pages.is_drawn and _share_of_text(region, whole) > 0.6:
+            if is_crop and is_most and not pages.is_drawn:
                 close, lines = whole, region.lines
             else:
-                close = _close_up(pages, number, whole, region)
+                close = close_up(pages, number, whole, region)
                 lines = table_lines(close.sheet, close.lines)
             layout = lay_out(close.sheet, lines)
         except NoTableError as error:
@@ -137,7 +137,7 @@ def _tables_on(pages: ImagePages | PdfPages, number: int) -> list[Found]:
             continue
         if is_crop or region.kind == "table" or _is_table(layout, len(region.rules)):
             caption = _caption([line for passage in region.captions for line in passage.lines], whole)
-            if is_crop and passages and not region.kind:
+            if (passages or regions[1:]) and not region.kind and not pages.is_drawn and prose < 4:
                 caption = _caption_in_other_type(whole, region) or caption
             tables.append((caption, close, layout))
     if not tables:
@@ -163,7 +163,9 @@ def _caption_in_other_type(whole: Scan, region: Region) -> str:
         with suppress(NoTableError):
             if box[3] - box[1] > whole.sheet.unit:
                 strip = scan(whole.picture.crop(box), is_straight=True)
-                if caption_kind(text_of(strip.lines[0])) == "table":
+                if caption_kind(text_of(strip.lines[0])) == "table" and all(
+                    is_prose(strip.sheet, line) for line in strip.lines
+                ):
                     return _caption(strip.lines, strip)
     return ""
 
@@ -171,48 +173,6 @@ def _caption_in_other_type(whole: Scan, region: Region) -> str:
 def _caption(lines: list[Line], source: Scan) -> str:
     unit = source.sheet.unit
     return run_together([" ".join(line_text(phrase, unit).text for phrase in line) for line in lines])
-
-
-def _close_up(pages: ImagePages | PdfPages, number: int, whole: Scan, region: Region) -> Scan:
-    """The region alone, scanned at the size of its own type."""
-    page, margin = whole.sheet.page, round(1.3 * whole.sheet.unit)
-    left, top, right, bottom = region.box
-    # Nothing of a table lies beyond its first and last rule.
-    above, below = (2 if edge in region.rules[:, :2] else margin for edge in (top, bottom))
-    left, top, right, bottom = page.on_image((left - margin, top - above, right + margin, bottom + below))
-    box = max(left, 0), max(top, 0), min(right, whole.picture.width), min(bottom, whole.picture.height)
-    picture = whole.picture.crop(box)
-    paper = margin_color(whole.picture if pages.is_drawn else picture)
-    if isinstance(pages, PdfPages) and not whole.skew:
-        heights = [phrase.bottom - phrase.top for line in region.lines for phrase in line]
-        zoom = float(np.clip(_BEST_UNIT / (np.quantile(heights, 0.3) * page.shrink), 1, 5))
-        unturned = _unturned(box, whole.picture.size, whole.turns)
-        picture = pages.close_up(number, unturned, zoom).rotate(90 * whole.turns, expand=True)
-    # The margin may reach into a caption, or into the next column.
-    zoom, own = picture.width / (box[2] - box[0]), {phrase for line in region.lines for phrase in line}
-
-    def on_picture(inner: Box, margin: float) -> Box:
-        corners = np.add(page.on_image(inner), [-margin, -margin, margin, margin]) - [*box[:2], *box[:2]]
-        return tuple((zoom * corners).round().astype(int).tolist())
-
-    table = picture.crop(inside := on_picture(region.box, 0))
-    for phrase in (phrase for line in whole.lines for phrase in line if phrase not in own):
-        picture.paste(paper, on_picture(phrase.box, 2 * page.shrink))
-    picture.paste(table, inside)
-    close = scan(ImageOps.expand(picture, margin, paper), is_straight=region.kind != "table")
-    return (
-        close
-        if pages.is_drawn or close.turns or close.skew
-        else close.within(whole.picture, (box[0] - margin, box[1] - margin))
-    )
-
-
-def _unturned(box: Box, size: tuple[int, int], turns: int) -> Box:
-    """Where a box was before its picture, now of this size, was turned anticlockwise."""
-    for _ in range(turns):
-        left, top, right, bottom = box
-        box, size = (size[1] - bottom, left, size[1] - top, right), (size[1], size[0])
-    return box
 
 
 def _may_be_table(region: Region) -> bool:
@@ -226,7 +186,9 @@ def _may_be_table(region: Region) -> bool:
     )
     has_rows = len(region.rules) > 1 or results >= max(2, 0.4 * len(region.lines))
     # Type much smaller than the page's is illegible from afar, but dense.
-    return region.kind is None and has_rows and text > (0.05 if legibility(region.lines) > 0.45 else 0.25)
+    is_text = text > (0.05 if legibility(region.lines) > 0.45 else 0.25)
+    # Authors sometimes call a table a figure.
+    return has_rows and is_text and (region.kind is None or results > max(2, 0.6 * len(region.lines)))
 
 
 def _is_table(layout: Layout, rules: int) -> bool:

@@ -40,11 +40,19 @@ def heaviness(
     for block in blocks:
         weights[block] -= for_numbers if block.phrases[0].is_number else for_words
     inks = {block: block.phrases[0].main_style[0] + ink for block, ink in _inks(black, unit).items()}
-    if len(plain := [inks[block] for block in body if block in inks]) > 2:
+    if (
+        len(plain := [inks[block] for block in body if block in inks and block.phrases[0].main_style[2] < 0])
+        > 2
+    ):
         ordinary = _ordinary(plain)
         weights |= {block: ink - ordinary for block, ink in inks.items()}
     # Beside a light face a medium one is bold. Beside a regular face, bold must also look it.
-    is_wary = unit < SMALL_UNIT or np.quantile(list(looks_bold.values()), 0.3) > -7
+    is_wary = np.quantile(list(looks_bold.values()), 0.3) > -7
+    if unit < SMALL_UNIT:
+        # A pixel more or less is much of a small digit's ink, so the net must agree.
+        weights = {
+            block: min(weight, BOLD + (looks_bold[block] + 3.5) / 20) for block, weight in weights.items()
+        }
     return {
         block: weights[block] - 0.04 * is_wary * np.clip(4 - looks_bold[block], 0, 2.5) for block in blocks
     }
