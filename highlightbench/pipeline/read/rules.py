@@ -182,8 +182,12 @@ def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -
     if not above[-round(0.7 * unit) - 1 :].any():
         return False
     # The short rule under a header keeps clear of the tails of its letters, and is far from its baseline.
-    inks = above.sum(axis=1)[::-1]
-    if (inks > 0).argmax() > 0.35 * unit and (inks > 0.3 * inks.max()).argmax() > 0.62 * unit:
+    inks = above.sum(axis=1)[-2::-1]
+    if (
+        inks.any()
+        and 1 + (inks > 0).argmax() > 0.35 * unit
+        and 1 + (inks > 0.3 * inks.max()).argmax() > 0.62 * unit
+    ):
         return False
     blanks = runs(~above.any(axis=0))
     if right - left > 12 * unit and (np.diff(blanks) > 0.8 * unit).sum() > 2:

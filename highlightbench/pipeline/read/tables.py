@@ -21,7 +21,7 @@ from .phrases import Line
 from .reading import Reading, read_cells
 from .regions import Region, find_regions
 from .scan import Scan, legibility, scan
-from .text import line_text
+from .text import corrected, line_text
 
 
 @dataclass(frozen=True)
@@ -172,7 +172,8 @@ def _caption_in_other_type(whole: Scan, region: Region) -> str:
 
 def _caption(lines: list[Line], source: Scan) -> str:
     unit = source.sheet.unit
-    return run_together([" ".join(line_text(phrase, unit).text for phrase in line) for line in lines])
+    texts = [" ".join(line_text(phrase, unit).text for phrase in line) for line in lines]
+    return corrected(run_together(texts))
 
 
 def _may_be_table(region: Region) -> bool:

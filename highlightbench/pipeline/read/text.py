@@ -38,7 +38,12 @@ _CORRECTIONS = [
     (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),
     # Most sans-serif faces draw I and l alike.
     (re.compile(r"\b([wW][./]) ?0\b"), r"\1o"),
-    (re.compile(r"loU"), "IoU"),
+    (
+        re.compile(
+            r"l(?=oU)|(?<=[A-Z]{2})l(?=[A-Z]|\b)|(?<=[A-Z])l(?=[A-Z]{2})|\bl(?=[A-Z]{2}|[mn][a-z]{2})"
+        ),
+        "I",
+    ),
     (re.compile(r"(?<=[A-Za-z])—$"), "−"),
     (re.compile(r"^\|+ | \|+$"), ""),
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
@@ -85,11 +90,16 @@ def read_texts(layout: Layout, unit: float) -> dict[Block, Text]:
 def _cell_text(phrases: Sequence[Phrase], unit: float, shapes: Mapping[str, float] | None) -> Text:
     lines = [line_text(phrase, unit, shapes) for phrase in phrases]
     signs = "".join(phrase.text + line.text for phrase, line in zip(phrases, lines, strict=True))
-    text = " ".join(_ARROW.sub("", " ".join(line.text for line in lines)).split())
-    for slip, correction in _CORRECTIONS:
-        text = slip.sub(correction, text)
+    text = corrected(" ".join(_ARROW.sub("", " ".join(line.text for line in lines)).split()))
     arrow = next((_DIRECTIONS[sign] for sign in signs if sign in _DIRECTIONS), None)
     return Text(text, arrow, "".join(line.note for line in lines), any(line.doubtful for line in lines))
+
+
+def corrected(text: str) -> str:
+    """The text with the usual slips of the recognisers mended."""
+    for slip, correction in _CORRECTIONS:
+        text = slip.sub(correction, text)
+    return text
 
 
 def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = None) -> Text:

@@ -78,7 +78,11 @@ def weight_steps(blocks: Collection[Block], unit: float) -> dict[Block, int]:
     middles, looked = (np.bincount(steps, values) / np.bincount(steps) for values in (weights, looks))
     is_graded = len(middles) > 2 and (weights - middles[steps]).std() < _SPREAD_OF_A_STEP
     # More ink may also be larger type, or another face.
-    if not is_graded or (np.diff(looked) < 0.3 * np.diff(middles)).any() or np.diff(middles).min() < 0.06:
+    if (
+        not is_graded
+        or (np.diff(looked) < 0.3 * np.diff(middles)).any()
+        or np.diff(middles).min() < 0.06 + 1 / len(inks)
+    ):
         return {}
     return dict(zip(inks, (steps + 1).tolist(), strict=True))
 
