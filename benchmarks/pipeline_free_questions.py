@@ -1,75 +1,101 @@
-"""The router's accuracy on freely worded questions, over gold docgraphs.
+"""The router's accuracy and speed on freely worded questions, over gold docgraphs.
 
     python benchmarks/pipeline_free_questions.py [SET...] [--errors]
 
-A set is `free_questions/SET.txt`, with a line `table | subtask | slots | question` for each question, and
-`SET.tables.jsonl`, with a docgraph a line. The gold answer is what the subtask's plan gives for the slots;
-the subtask `none` marks a question that must get no answer. In slots, `r3` and `c2` are grid positions, and
-`g1` is the first row group.
+A set is `free_questions/SET.jsonl`, with a question a line, and `SET.tables.jsonl`, with a docgraph a line.
+A question has the index of its `table`, a `kind`, and the `answer`, which is null if there must be none.
+In the sets `set*` it has the benchmark's keys. In the sets `composed*` it is a bare value, with numbers
+unrounded, and is right if any value of the router's answer matches it.
 """
 
 import argparse
 import json
+import time
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
+from statistics import mean, quantiles
 from typing import Any
 
 import highlightbench as hb
-from highlightbench.subtasks import SUBTASKS, Slots
-from highlightbench.table import Docgraph, Filter, execute
+from highlightbench.pipeline.solve import Solver
+from highlightbench.table import Docgraph
 
 FOLDER = Path(__file__).with_name("free_questions")
 
 
-def gold_answer(graph: Docgraph, subtask: str, written_slots: str) -> dict[str, Any] | None:
-    if subtask == "none":
-        return None
-    parsers: dict[str, Any] = {
-        "rows": lambda text: tuple(int(row[1:]) for row in text.split(",")),
-        "column": lambda text: int(text[1:]),
-        "group": lambda text: list(graph.groups)[int(text[1:]) - 1],
-        "marks": lambda text: tuple(Filter(*mark.split(":")) for mark in text.split(",")),
-        **dict.fromkeys(("steps", "top", "decimals"), int),
-    }
-    pairs = (slot.split("=") for slot in written_slots.split())
-    slots = Slots(**{name: parsers.get(name, str)(text) for name, text in pairs})
-    return execute(SUBTASKS[subtask].plan(slots), graph).answer
-
-
-def load_set(name: str) -> Iterator[tuple[Docgraph, str, dict[str, Any] | None]]:
-    """Each question with its table and its gold answer."""
+def load_set(name: str) -> Iterator[tuple[Solver, dict[str, Any]]]:
     tables = (FOLDER / f"{name}.tables.jsonl").read_text(encoding="utf-8").splitlines()
-    graphs = [Docgraph.from_json(table) for table in tables]
-    for line in (FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-        table, subtask, slots, question = (part.strip() for part in line.split("|", 3))
-        graph = graphs[int(table) - 1]
-        yield graph, question, gold_answer(graph, subtask, slots)
+    solvers = [Solver(Docgraph.from_json(table)) for table in tables]
+    for line in (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines():
+        question = json.loads(line)
+        yield solvers[question["table"]], question
 
 
-def outcome(answer: dict[str, Any] | None, gold: dict[str, Any] | None) -> str:
+def matches(given: Any, gold: Any, ordered: bool = False) -> bool:
+    if isinstance(gold, dict):
+        return (
+            isinstance(given, dict)
+            and given.keys() == gold.keys()
+            and all(matches(given[k], gold[k]) for k in gold)
+        )
+    if isinstance(gold, list) or isinstance(given, list):
+        left, wanted = (list(value) if isinstance(value, list) else [value] for value in (given, gold))
+        for item in wanted:
+            place = next(
+                (n for n, other in enumerate(left[: 1 if ordered else None]) if matches(other, item)), None
+            )
+            if place is None:
+                return False
+            del left[place]
+        return not left
+    if isinstance(gold, bool | str) or isinstance(given, bool):
+        return type(given) is type(gold) and given == gold
+    try:
+        number = Decimal(str(given))
+    except InvalidOperation:
+        return False
+    return abs(float(number) - gold) <= 0.5 * 10.0 ** int(number.as_tuple().exponent) + 1e-9
+
+
+def outcome(answer: dict[str, Any] | None, question: dict[str, Any], has_keys: bool) -> str:
+    gold = question["answer"]
     if answer is None:
         return "rightly refused" if gold is None else "wrongly refused"
     if gold is None:
         return "answered the unanswerable"
-    return "right" if hb.judge(json.dumps(answer), json.dumps(gold)).correct else "wrong"
+    if has_keys:
+        return "right" if hb.judge(json.dumps(answer), json.dumps(gold)).correct else "wrong"
+    return (
+        "right"
+        if any(matches(value, gold, question.get("ordered", False)) for value in answer.values())
+        else "wrong"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("sets", nargs="*", default=sorted(path.stem for path in FOLDER.glob("*.txt")))
+    names = sorted(path.name.split(".")[0] for path in FOLDER.glob("*.tables.jsonl"))
+    parser.add_argument("sets", nargs="*", default=names)
     parser.add_argument("--errors", action="store_true", help="print each question that failed")
     arguments = parser.parse_args()
     for name in arguments.sets:
         counts: Counter[str] = Counter()
-        for graph, question, gold in load_set(name):
-            result = hb.ask(graph, question)
-            kind = outcome(result.answer, gold)
+        times = []
+        for solver, question in load_set(name):
+            started = time.process_time()
+            result = solver.ask(question["question"])
+            times.append(1000 * (time.process_time() - started))
+            kind = outcome(result.answer, question, has_keys=name.startswith("set"))
             counts[kind] += 1
             if arguments.errors and not kind.startswith("right"):
-                print(f"{kind}: {question}\n    gold {gold}, got {result.answer or result.reason}")
+                print(
+                    f"{kind}: {question['question']}\n    gold {question['answer']}, got {result.answer or result.reason}"
+                )
         accuracy = (counts["right"] + counts["rightly refused"]) / counts.total()
-        print(f"{name}: {accuracy:.1%} of {counts.total()}; {dict(counts.most_common())}")
+        speed = f"{mean(times):.1f} ms a question, 95% within {quantiles(times, n=20)[-1]:.0f} ms"
+        print(f"{name}: {accuracy:.1%} of {counts.total()}; {dict(counts.most_common())}; {speed}")
 
 
 if __name__ == "__main__":

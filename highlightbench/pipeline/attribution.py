@@ -32,7 +32,7 @@ def failed_stage(row: Mapping[str, Any], planner: Planner | None = None) -> str:
         return "execution"
 
 
-def error_shares(wrong_rows: Iterable[Mapping[str, Any]], planner: Planner | None = None) -> dict[str, float]:
+def error_shares(stages: Iterable[str]) -> dict[str, float]:
     """Each stage's share of the errors. With no errors, all are 0."""
-    counts = Counter(failed_stage(row, planner) for row in wrong_rows)
+    counts = Counter(stages)
     return {f"attribution/{stage}": counts[stage] / max(counts.total(), 1) for stage in STAGES}

@@ -1,27 +1,51 @@
-"""An optional language model's plan for a question in the router's grey zone, checked before it runs."""
+"""An optional language model's plan for a question that the router does not understand, checked before it runs."""
 
 import json
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 from ..errors import InputError
-from ..table import Docgraph, Plan, Select
-from ..table.colors import COLOR_NAMES
+from ..table import Docgraph, Filter, Plan, Rank, Select
 
 # Takes a prompt and returns the model's reply.
 Planner = Callable[[str], str]
 
-_INSTRUCTIONS = f"""Turn a question about a table into a plan. Do not answer the question.
-A plan is {{"steps": [STEP, ...], "answer": {{KEY: READING, ...}}}}. It starts with a select, and each step works on the cells that the one before left:
-{{"op": "select", "region": "data" | "header" | "label", "rows": [LABEL], "columns": [LABEL], "group": NAME}} (each part is optional)
-{{"op": "filter", "test": "highlight" | "color" | "bold" | "underline" | "arrow" | "marked" | "missing" | "equals" | "above" | "below" | "at_least" | "at_most", "argument": a number as a string, "up" or "down" for an arrow, or one of {", ".join(COLOR_NAMES)}, "negate": false}}
-{{"op": "move", "direction": "up" | "down" | "left" | "right", "steps": 1}} or {{"op": "move", "column": LABEL}}
-{{"op": "rank", "order": "largest" | "smallest" | "best" | "worst", "top": 1}}
-{{"op": "aggregate", "function": "count" | "sum" | "mean" | "difference", "decimals": 2}}
-{{"op": "check", "test": "any" | "largest" | "smallest" | "best" | "worst"}}
-A READING is "value", "values", "row", "rows", "column", "columns", or "result" after an aggregate or a check.
-Example, for the row with the largest bold value in the column AP:
-{{"steps": [{{"op": "select", "columns": ["AP"]}}, {{"op": "filter", "test": "bold"}}, {{"op": "rank", "order": "largest"}}], "answer": {{"row": "row"}}}}
-Copy labels exactly. Reply with the plan alone, or with null if no plan answers the question."""  # noqa: E501
+_TASK = """Turn a question about a table into a plan. Do not answer the question.
+A plan is {"steps": [STEP, ...], "answer": {KEY: READING, ...}}. It starts with a select, and each step works on \
+the cells that the one before left. A sub-plan is a list of steps. Arguments marked ? are optional."""
+_EXAMPLE = Plan((Select(columns=("AP",)), Filter("bold"), Rank("largest")), {"row": "row"})
+
+
+@cache
+def instructions() -> str:
+    """The DSL, from the declarations of its operators."""
+    schema = Plan.json_schema()
+    lines = [_TASK]
+    for operator in schema["$defs"].values():
+        fields = operator["properties"]
+        arguments = (
+            f'"{name}"{"?" * (name not in operator["required"])}: {_type_in_words(field)}'
+            for name, field in sorted(fields.items(), key=lambda item: item[0] != "op")
+        )
+        lines.append(f"{{{', '.join(arguments)}}} {' '.join(operator['description'].split())}")
+    return "\n".join(
+        [
+            *lines,
+            f"A READING is {_type_in_words(schema['properties']['answer']['additionalProperties'])}.",
+            f"Example, for the row with the largest bold value in the column AP: {_EXAMPLE.to_json()}",
+            "Copy labels exactly. Reply with the plan alone, or with null if no plan answers the question.",
+        ]
+    )
+
+
+def _type_in_words(field: dict[str, Any]) -> str:
+    if "anyOf" in field:
+        return " | ".join(map(_type_in_words, field["anyOf"]))
+    if "items" in field:
+        return "[STEP, ...]" if "discriminator" in field["items"] else "[LABEL, ...]"
+    choices = field.get("enum") or ([field["const"]] if "const" in field else [])
+    return " | ".join(map(json.dumps, choices)) or field["type"]
 
 
 class PlanError(Exception):
@@ -37,7 +61,7 @@ def propose_plan(planner: Planner, question: str, keys: tuple[str, ...], graph: 
         "question": question,
         **({"answer keys": keys} if keys else {}),
     }
-    reply = planner(f"{_INSTRUCTIONS}\n\n{json.dumps(facts, ensure_ascii=False)}").rpartition("</think>")[2]
+    reply = planner(f"{instructions()}\n\n{json.dumps(facts, ensure_ascii=False)}").rpartition("</think>")[2]
     if "{" not in reply:
         raise PlanError("it gave no plan")
     try:

@@ -1,14 +1,18 @@
 """Answers a question about a table, with a trace: the paper's Algorithm 2."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-from ..subtasks import Slots
-from ..table import Cell, Docgraph, Execution, Plan, Rank, Unanswerable, execute
-from ..table.plan import step_to_dict
+from ..errors import InputError
+from ..table import Cell, Docgraph, Unanswerable, execute
+from ..table.description import describe_plan
+from ..table.told import take_hints
 from .llm_planner import PlanError, Planner, propose_plan
-from .route import GREY, LabelIndex, Prompt, Routing, parse_prompt, route
+from .recovery import weaker_plans, with_one_anchor
+from .route import Prompt, Router, Routing, parse_prompt
 
 if TYPE_CHECKING:
     from ..images import ImageSource
@@ -19,7 +23,8 @@ if TYPE_CHECKING:
 class Result:
     """An answer, or None and the `reason` for it. `cells` are those of `graph` that the answer rests on.
 
-    `trace` is JSON: the docgraph, the route with its slots and confidence, the plan, and each step's result.
+    `meaning` says in one line what the question was taken to mean. `trace` is JSON: the docgraph, that line,
+    the gate's figures, the plan, and each step's result.
     """
 
     answer: dict[str, Any] | None
@@ -28,6 +33,7 @@ class Result:
     graph: Docgraph
     cells: tuple[Cell, ...]
     trace: dict[str, Any]
+    meaning: str | None = None
 
 
 class Solver:
@@ -36,103 +42,97 @@ class Solver:
     def __init__(self, table: "Docgraph | Reading", planner: Planner | None = None) -> None:
         self._reading = None if isinstance(table, Docgraph) else table
         self._graph = table if isinstance(table, Docgraph) else table.graph
-        self._labels = LabelIndex(self._graph)
         self._planner = planner
+        self._router = lru_cache(maxsize=8)(Router)
 
     def ask(self, question: str) -> Result:
+        if not isinstance(question, str):
+            raise InputError(f"a question is text, not {type(question).__name__}")
+        question, graph = take_hints(question, self._graph)
+        # What a prompt tells of the table is not overruled by the reader's evidence.
+        reading = self._reading if graph is self._graph else None
         prompt = parse_prompt(question)
-        graph, stated = self._graph, prompt.label_columns
-        if stated is not None and graph.label_columns != stated < graph.column_count:
-            # The question knows better than the reader how many columns hold labels.
-            graph = replace(graph, label_columns=stated)
-            table = replace(self._reading, graph=graph) if self._reading else graph
-            return Solver(table, self._planner).ask(question)
-        routing = route(prompt, graph, self._labels, self._reading)
-        plan, reason, planned_by = self._plan(prompt, routing)
-        answer, execution = None, None
-        if plan:
-            try:
-                plan, execution = _execute_or_recover(plan, routing.graph, may_change_keys=not prompt.keys)
-                answer = _post_process(execution, routing)
-            except Unanswerable as error:
-                reason = str(error)
-        candidate = routing.candidate
-        caveats = (*candidate.caveats, *execution.caveats) if execution else ()
+        graph, routing = self._route(prompt, graph)
+        planned_by = "router"
+        if self._planner and not routing.plan:
+            routing, planned_by = self._planned(self._planner, prompt, graph, routing), "llm"
+        if routing.plan and not routing.execution:
+            graph, routing = _recovered(routing, graph, reading and replace(reading, graph=graph), prompt)
+        plan, execution = routing.plan, routing.execution
+        caveats = (*routing.caveats, *execution.caveats) if execution else ()
+        meaning = plan and describe_plan(plan)
         trace = {
-            "docgraph": routing.graph.to_dict(),
-            "route": candidate.route.name,
-            "slots": _slots_to_dict(candidate.slots),
-            "confidence": round(candidate.score, 3),
-            "margin": round(routing.margin, 3),
+            "docgraph": graph.to_dict(),
+            "meaning": meaning,
+            "confidence": round(routing.confidence, 3),
+            "margin": round(routing.margin, 3) if isfinite(routing.margin) else None,
             "stage": routing.stage,
-            "planned_by": planned_by if plan else None,
+            "planned_by": plan and planned_by,
             "plan": plan and plan.to_dict(),
             "steps": [step.to_dict() for step in execution.trace] if execution else [],
             "caveats": list(caveats),
-            "reason": reason,
+            "reason": routing.reason,
         }
-        return Result(answer, reason, caveats, routing.graph, execution.evidence if execution else (), trace)
+        answer, cells = (execution.answer, execution.evidence) if execution else (None, ())
+        return Result(answer, routing.reason, caveats, graph, cells, trace, meaning)
 
-    def _plan(self, prompt: Prompt, routing: Routing) -> tuple[Plan | None, str | None, str]:
-        """A plan, or why there is none, and whose it is."""
-        if not routing.refusal:
-            return routing.candidate.plan, None, "router"
-        if not self._planner or routing.candidate.score < GREY:
-            return None, routing.refusal, "router"
+    def _route(self, prompt: Prompt, graph: Docgraph) -> tuple[Docgraph, Routing]:
+        """A question can know better than the reader how many columns hold labels."""
+        stated, is_read = prompt.label_columns, self._reading is not None
+        if stated is not None and graph.label_columns != stated < graph.column_count:
+            graph = replace(graph, label_columns=stated)
+        routing = self._router(graph, is_read).route(prompt)
+        if routing.unknown == "name" and is_read and stated is None:
+            for count in {graph.label_columns - 1, graph.label_columns + 1} & set(
+                range(1, graph.column_count)
+            ):
+                other = replace(graph, label_columns=count)
+                if (retried := self._router(other, is_read).route(prompt)).execution:
+                    return other, retried.noting(f"the first {count} of the columns are taken to hold labels")
+        return graph, routing
+
+    @staticmethod
+    def _planned(planner: Planner, prompt: Prompt, graph: Docgraph, refusal: Routing) -> Routing:
         try:
-            return propose_plan(self._planner, prompt.question, prompt.keys, routing.graph), None, "llm"
+            plan = propose_plan(planner, prompt.question, tuple(prompt.keys), graph)
         except PlanError as error:
-            return None, f"{routing.refusal}; as for the planner, {error}", "llm"
+            return replace(refusal, reason=f"{refusal.reason}; as for the planner, {error}")
+        try:
+            return Routing(plan, execute(plan, graph), stage=2)
+        except Unanswerable as error:
+            return Routing(plan, reason=str(error), stage=2)
 
 
-def ask(table: "Docgraph | Reading | ImageSource", question: str, planner: Planner | None = None) -> Result:
-    """Answer a question about a docgraph or an image (a path, bytes or a PIL image).
+def ask(
+    table: "Docgraph | Reading | ImageSource",
+    question: str,
+    planner: Planner | None = None,
+    *,
+    page: int | None = None,
+    table_number: int | None = None,
+) -> Result:
+    """Answer a question about a docgraph, or about a table in an image or a PDF (a path, bytes or a PIL image).
 
-    `planner` takes a prompt and returns a language model's reply. It plans when the router is unsure.
+    `planner` takes a prompt and returns a language model's reply. It plans what the router does not understand.
+    `page` and `table_number` choose one of a file's tables, counted from 1.
     """
     if not isinstance(table, Docgraph):
         from .read import Reading, read
 
-        table = table if isinstance(table, Reading) else read(table)
+        table = table if isinstance(table, Reading) else read(table, page, table_number)
     return Solver(table, planner).ask(question)
 
 
-def _execute_or_recover(plan: Plan, graph: Docgraph, may_change_keys: bool) -> tuple[Plan, Execution]:
-    """The paper's f_exec and f_rec: if the plan fails, a weaker one that still answers the question."""
-    try:
-        return plan, execute(plan, graph)
-    except Unanswerable:
-        for fallback, caveat in _fallbacks(plan, graph, may_change_keys):
-            try:
-                execution = execute(fallback, graph)
-            except Unanswerable:
-                continue
-            if all(execution.answer.values()):
-                return fallback, replace(execution, caveats=(caveat, *execution.caveats))
-        raise
-
-
-def _fallbacks(plan: Plan, graph: Docgraph, may_change_keys: bool) -> Iterator[tuple[Plan, str]]:
-    last = plan.steps[-1]
-    if isinstance(last, Rank) and last.top > 1:
-        ranked = execute(Plan(plan.steps[:-1], {"values": "values"}), graph).answer["values"]
-        if 0 < len(ranked) < last.top:
-            fewer = (*plan.steps[:-1], replace(last, top=len(ranked)))
-            yield replace(plan, steps=fewer), f"only {len(ranked)} cells hold a number"
-    if may_change_keys and plan.answer == {"row": "row", "column": "column"} and not isinstance(last, Rank):
-        yield replace(plan, answer={"rows": "rows", "columns": "columns"}), "several cells fit"
-
-
-def _post_process(execution: Execution, routing: Routing) -> dict[str, Any]:
-    """The paper's f_post. A count of rows or columns comes from the DSL as their list."""
-    is_count = routing.candidate.route.name == "marker_counting" and not routing.refusal
-    return {
-        key: len(value) if is_count and isinstance(value, list) else value
-        for key, value in execution.answer.items()
-    }
-
-
-def _slots_to_dict(slots: Slots) -> dict[str, Any]:
-    given = {f.name: getattr(slots, f.name) for f in fields(slots) if getattr(slots, f.name) != f.default}
-    lists = {"rows": list(slots.rows), "marks": [step_to_dict(mark) for mark in slots.marks]}
-    return {name: lists.get(name, value) for name, value in given.items()}
+def _recovered(
+    failed: Routing, graph: Docgraph, reading: "Reading | None", prompt: Prompt
+) -> tuple[Docgraph, Routing]:
+    assert failed.plan
+    tries = [(plan, graph, caveat) for plan, caveat in weaker_plans(failed.plan, graph, not prompt.keys)]
+    if reading and (revised := with_one_anchor(failed.plan, reading)):
+        tries.insert(0, (failed.plan, *revised))
+    for plan, table, caveat in tries:
+        with suppress(Unanswerable):
+            execution = execute(plan, table)
+            if [] not in execution.answer.values():
+                return table, replace(failed, plan=plan, execution=execution, reason=None).noting(caveat)
+    return graph, failed

@@ -1,25 +1,23 @@
 """The reference pipeline as a back end: processes read the images, each once, and this one answers."""
 
 import json
-import multiprocessing
-import os
-import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 import xxhash
+from loky import cpu_count
 from PIL import Image
 
 from ..errors import InputError
-from ..pipeline.attribution import error_shares
+from ..pipeline.attribution import error_shares, failed_stage
 from ..pipeline.read import Reading, read
 from ..pipeline.solve import Solver
 from ..scoring import judge
 from .backend import Answer, Backend, Decoding, Group
+from .workers import process_pool
 
 # Beyond this many readers, the one process that answers is the slowest part.
 _MAX_READERS = 4
@@ -61,10 +59,7 @@ class PipelineBackend(Backend):
     def answer(self, groups: Sequence[Group]) -> Iterator[Answer]:
         for group, reading in zip(groups, _read_all(groups), strict=True):
             if isinstance(reading, InputError):
-                yield from (
-                    Answer(id, "No answer.", details={"trace": {"reason": str(reading)}})
-                    for id in group.prompts
-                )
+                yield from (_no_answer(id, reading) for id in group.prompts)
             else:
                 yield from self._answer_group(group, reading)
 
@@ -73,7 +68,11 @@ class PipelineBackend(Backend):
         # A docgraph is most of a trace, so it is stored once, and other traces name the answer with it.
         stored_with: dict[Any, str] = {}
         for id, prompt in group.prompts.items():
-            result = solver.ask(prompt)
+            try:
+                result = solver.ask(prompt)
+            except InputError as error:
+                yield _no_answer(id, error)
+                continue
             holder = stored_with.setdefault(result.graph, id)
             trace = result.trace if holder == id else result.trace | {"docgraph": {"same_as": holder}}
             prediction = json.dumps(result.answer, ensure_ascii=False) if result.answer else "No answer."
@@ -84,43 +83,31 @@ class PipelineBackend(Backend):
             return {}
         pairs = zip(rows, answers, strict=True)
         wrong = (row for row, answer in pairs if not judge(answer.prediction, row["answer"]).correct)
-        return error_shares(wrong, self._planner)
+        self.notes["stages"] = {row["id"]: failed_stage(row, self._planner) for row in wrong}
+        return error_shares(self.notes["stages"].values())
+
+
+def _no_answer(id: str, error: InputError) -> Answer:
+    return Answer(id, "No answer.", details={"trace": {"reason": str(error)}})
 
 
 def _read_all(groups: Sequence[Group]) -> Iterator[Reading | InputError]:
     loaders = [group.load_image for group in groups if group.load_image]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    readers = min(cores, _MAX_READERS, len(groups) // _IMAGES_PER_READER)
+    readers = min(cpu_count(), _MAX_READERS, len(groups) // _IMAGES_PER_READER)
     if readers < 2:
         yield from map(_read, loaders)
         return
-    pool = ProcessPoolExecutor(readers, multiprocessing.get_context("spawn"), _end_with_parent)
-    try:
+    with process_pool(readers) as pool:
         yield from pool.map(_read, loaders)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _read(load_image: Callable[[], Image.Image]) -> Reading | InputError:
     """A table that the reader cannot make out is the pipeline's failure. A broken file is not, and raises."""
     image = load_image()
     try:
-        return read(image)
+        return replace(read(image), image=None)
     except InputError as error:
         return error
-
-
-def _end_with_parent() -> None:
-    """A pool's processes would otherwise outlive a run that is killed, and each report Ctrl-C."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def wait() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    Thread(target=wait, daemon=True).start()
 
 
 def _code_fingerprint() -> str:

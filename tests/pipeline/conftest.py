@@ -20,6 +20,16 @@ TABLES = {
         Ours {bold} | 46.1 {bold} | 59.7 | 63.8 | 85.0 {highlight=yellow} | 53
         """,
     ),
+    "models": (
+        1,
+        """
+        Model | Recall {arrow=up} | Cost {arrow=down} | Score {arrow=up}
+        Ash | 71.5 | 310 | 15.2
+        Beech | 84.0 {bold} | 520 | 14.2
+        Elm | 68.2 {highlight=yellow} | 380 | 17.3 {underline}
+        Larch | 77.3 | 650 | 21.1 {bold}
+        """,
+    ),
     "tricky": (
         1,
         """

@@ -23,12 +23,15 @@ def example(tmp_path_factory):
     return str(path), row
 
 
-def test_ask_prints_the_answer_the_trace_and_a_picture(example, tmp_path, capsys):
+def test_ask_prints_the_answer_the_trace_and_a_picture(example, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("HIGHLIGHTBENCH_HOME", str(tmp_path))
     image, row = example
     assert main(["ask", image, row["question"], "--trace", "--picture", str(tmp_path / "used.png")]) == 0
-    answer, *trace = capsys.readouterr().out.splitlines()
+    out, err = capsys.readouterr()
+    answer, *trace = out.splitlines()
+    assert err.startswith("Taken to mean: take the cells in row ")
     assert hb.judge(answer, row["answer"]).correct
-    assert [line.split()[0] for line in trace] == ["table", "route", "slots", "step"]
+    assert [line.split()[0] for line in trace] == ["table", "gate", "step"]
     with Image.open(tmp_path / "used.png") as picture:
         assert picture.size == row["image"].size
         assert picture.tobytes() != row["image"].tobytes()
@@ -41,9 +44,12 @@ def test_ask_says_why_it_has_no_answer(example, capsys):
     assert json.loads(out)["reason"] in err
 
 
-def test_ask_never_writes_over_its_image(example, capsys):
-    assert main(["ask", example[0], "bold cells", "--picture", example[0]]) == 2
-    assert "the image itself" in capsys.readouterr().err
+def test_ask_never_writes_over_a_file_of_the_users(example, tmp_path, capsys):
+    photo = tmp_path / "photo.png"
+    photo.write_bytes(b"mine")
+    assert main(["ask", example[0], example[1]["question"], "--picture", str(photo)]) == 2
+    assert str(photo) in capsys.readouterr().err
+    assert photo.read_bytes() == b"mine"
 
 
 def test_a_server_plans_for_ask(example, capsys):
@@ -67,12 +73,13 @@ def test_a_server_plans_for_ask(example, capsys):
     }
 
 
-def test_run_evaluates_the_pipeline_without_pytorch(tmp_path):
-    script = "import sys; from highlightbench.cli import main; main(); assert 'torch' not in sys.modules"
-    options = ["run", "--split", "validation", "--limit", "90", "--out", str(tmp_path), "--json"]
-    done = subprocess.run(
-        [sys.executable, "-c", script, *options], capture_output=True, text=True, check=True
+def test_a_script_with_no_main_guard_evaluates_the_pipeline_without_pytorch(tmp_path_factory):
+    tmp_path, script = tmp_path_factory.mktemp("run"), tmp_path_factory.mktemp("script") / "script.py"
+    script.write_text(
+        "import sys; from highlightbench.cli import main; main(); assert 'torch' not in sys.modules"
     )
+    options = ["run", "--split", "validation", "--limit", "90", "--out", str(tmp_path), "--json"]
+    done = subprocess.run([sys.executable, script, *options], capture_output=True, text=True, check=True)
     scores = json.loads(done.stdout)
     shares = [scores[f"attribution/{stage}"] for stage in ("perception", "routing", "execution")]
     assert scores["exact_match"] > 0.9

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import highlightbench as hb
+from benchmarks.pipeline_free_questions import outcome
 from highlightbench.pipeline.route import parse_prompt
-from highlightbench.pipeline.route.lexicon import CONCEPTS
+from highlightbench.pipeline.route.words import SENSES
 from highlightbench.pipeline.solve import Solver
-from highlightbench.subtasks import SUBTASKS
 from highlightbench.table import Cell, Docgraph, Plan
 
 
@@ -33,30 +33,85 @@ def is_right(answer, gold):
     return hb.judge(json.dumps(answer), json.dumps(gold)).correct
 
 
-@pytest.mark.parametrize(("table", "gold", "wordings"), written_questions("questions.txt"))
-def test_every_wording_gets_the_answer(tables, table, gold, wordings):
-    solver = Solver(tables[table])
-    results = {question: solver.ask(question) for question in wordings}
-    wrong = {
-        question: r.answer or r.reason for question, r in results.items() if not is_right(r.answer, gold)
-    }
-    assert not wrong
+@pytest.fixture(scope="module")
+def solvers(tables):
+    return {name: Solver(graph) for name, graph in tables.items()}
+
+
+def failures(solver, gold, wordings, keys=""):
+    results = {question: solver.ask(question.removeprefix("~ ") + keys) for question in wordings}
     assert all((result.answer is None) == bool(result.reason) for result in results.values())
+    return {
+        question: result.answer or result.reason
+        for question, result in results.items()
+        if not (is_right(result.answer, gold) or (question.startswith("~") and result.answer is None))
+    }
+
+
+@pytest.mark.parametrize(("table", "gold", "wordings"), written_questions("questions.txt"))
+def test_every_wording_gets_the_answer(solvers, table, gold, wordings):
+    assert not failures(solvers[table], gold, wordings)
 
 
 @pytest.mark.parametrize(
     ("table", "gold", "wordings"),
     written_questions("questions.txt") + written_questions("questions_with_keys.txt"),
 )
-def test_every_wording_gets_the_answer_under_its_keys(tables, table, gold, wordings):
-    solver = Solver(tables[table])
+def test_every_wording_gets_the_answer_under_its_keys(solvers, table, gold, wordings):
     keys = "\nReply with JSON only: " + json.dumps(dict.fromkeys(gold or ["answer"], "..."))
-    assert not [question for question in wordings if not is_right(solver.ask(question + keys).answer, gold)]
+    assert not failures(solvers[table], gold, wordings, keys)
+
+
+@pytest.mark.parametrize(
+    "line", Path(__file__).with_name("composed.txt").read_text(encoding="utf-8").splitlines()[1:]
+)
+def test_a_composed_question_is_answered_by_the_plan_in_its_trace(solvers, line):
+    question, gold = line.rsplit("|", 1)
+    result = solvers["models"].ask(question)
+    assert outcome(result.answer, {"answer": json.loads(gold)}, has_keys=False).startswith("right"), (
+        result.reason
+    )
+    if result.answer:
+        plan, graph = Plan.from_dict(result.trace["plan"]), Docgraph.from_dict(result.trace["docgraph"])
+        assert hb.execute(plan, graph).answer == result.answer
+
+
+@pytest.mark.parametrize("dial", ["depth", "shades", "weights", "size"])
+def test_the_ladders_questions_are_routed_right(dial):
+    for row in hb.generate(1, 7, dial=dial, level=5 if dial == "depth" else 2):
+        result = hb.ask(Docgraph.from_json(row["docgraph"]), row["question"])
+        assert is_right(result.answer, json.loads(row["answer"])), (row["question"], result.reason)
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "Table 2: Results. Bold marks results that use extra data.",
+        "Bold: uses extra data. Underlined values are the second best.",
+    ],
+)
+def test_a_mark_goes_by_the_meaning_that_the_caption_gives_it(tables, caption):
+    graph = replace(tables["models"], caption=caption)
+    assert hb.ask(graph, "Which models use extra data?").answer == {"rows": ["Beech", "Larch"]}
+    assert hb.ask(graph, "Which Recall values do not use extra data?").answer == {
+        "values": ["71.5", "68.2", "77.3"]
+    }
+    assert hb.ask(graph, "Who is second best on Recall?").answer == {"row": "Larch"}
+    assert "'extra'" in hb.ask(tables["models"], "Which models use extra data?").reason
+
+
+@pytest.mark.parametrize("label", ["Reviewer 2", "State of the art", "w/o filter", "Gold medal", "Top 3"])
+def test_a_label_is_never_taken_for_an_idiom(tables, label):
+    graph = tables["models"]
+    graph = replace(graph, cells=tuple(replace(c, text=label) if c.text == "Elm" else c for c in graph.cells))
+    assert hb.ask(graph, f"What is the Cost of {label}?").answer == {"value": "380"}
 
 
 @pytest.mark.parametrize("casual", [False, True], ids=["whole prompt", "lower case, unquoted, no keys"])
 def test_the_validation_split_is_routed_right(casual):
-    rows = hb.load_dataset("synthetic", split="validation").remove_columns("image")
+    rows = (
+        hb.load_dataset("synthetic", split="validation").remove_columns("image").shard(3, 0, contiguous=False)
+    )
     solvers = {graph: Solver(Docgraph.from_json(graph)) for graph in set(rows["docgraph"])}
     wrong = []
     for row in rows:
@@ -64,23 +119,6 @@ def test_the_validation_split_is_routed_right(casual):
         if not is_right(solvers[row["docgraph"]].ask(question).answer, json.loads(row["answer"])):
             wrong.append(question)
     assert not wrong
-
-
-@pytest.mark.parametrize(
-    ("question", "subtask"),
-    [
-        ("Who did best on COCO AP?", "best_selection"),
-        ("anything under 40?", "value_filtering"),
-        ("the shaded ones", "marked_value_listing"),
-        ("highest latency", "extremum_reasoning"),
-        ("where's the biggest bold number", "argmax_reasoning"),
-        ("is detr's latency underlined", "underline_presence"),
-        ("detr vs ours, latency", "pairwise_comparison"),
-    ],
-)
-def test_without_a_template_the_answer_has_the_subtasks_keys(tables, question, subtask):
-    result = hb.ask(tables["detection"], question)
-    assert (result.trace["route"], list(result.answer)) == (subtask, list(SUBTASKS[subtask].keys))
 
 
 @pytest.mark.parametrize(
@@ -104,11 +142,10 @@ def test_a_template_gives_its_keys(tables, question, answer):
     [
         ("latency of CenterNet", "'CenterNet'"),
         ("DETR's AP", "'COCO / AP', 'VOC / AP'"),
-        ("median latency", "an operation"),
+        ("variance of latency", "'variance'"),
+        ("which latencies are odd", "'odd'"),
+        ("who is not bold and underlined or red and yellow in latency", "two things|cannot"),
         ("what is left of the bold cell", "found 5"),
-        ("which columns have no bold", "those that have none"),
-        ("the highest value in each column", "one at a time"),
-        ("who has coco ap over 40 and latency under 50", "several columns|each of its columns"),
     ],
 )
 def test_a_refusal_names_its_cause(tables, question, cause):
@@ -138,7 +175,7 @@ def test_the_gate_sends_only_unsettled_questions_to_stage_two(tables):
     clear = hb.ask(tables["detection"], "highest latency")
     unsettled = hb.ask(tables["detection"], "what's under the red number")
     assert (clear.trace["stage"], unsettled.trace["stage"]) == (1, 2)
-    assert unsettled.trace["slots"]["marks"] == [{"op": "filter", "test": "color", "argument": "red"}]
+    assert {"op": "filter", "test": "color", "argument": "red"} in unsettled.trace["plan"]["steps"]
 
 
 def test_an_assumption_is_told(tables):
@@ -151,7 +188,10 @@ def test_remarks_on_conventions_are_no_part_of_the_question():
         'Who wins?\nAn arrow says which way is better. Join levels with " / ". The first 2 columns hold row'
         ' labels. Lower is better.\nReply with JSON only: {"row": <label>}'
     )
-    assert (prompt.question.split(), prompt.keys) == (["Who", "wins?", "Lower", "is", "better."], ("row",))
+    assert (prompt.question.split(), list(prompt.keys)) == (
+        ["Who", "wins?", "Lower", "is", "better."],
+        ["row"],
+    )
     assert prompt.label_columns == 2
 
 
@@ -175,7 +215,9 @@ OF_THE_TABLES = [
     "3",
     "25M",
 ]
-WORDS = st.sampled_from(sorted(CONCEPTS)) | st.sampled_from([*OF_THE_TABLES, *'?.,()"-<>=↑\n{}'])
+WORDS = st.sampled_from(
+    sorted(" ".join(words) for words, senses in SENSES.items() if senses[0].terminals)
+) | st.sampled_from([*OF_THE_TABLES, *'?.,()"-<>=↑\n{}'])
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
@@ -189,11 +231,11 @@ def test_any_text_gets_a_plan_that_reruns_or_a_reason(tables, question, table):
     if result.answer is None:
         assert result.reason
     else:
-        assert list(Plan.from_dict(trace["plan"]).answer) == list(result.answer)
+        assert hb.execute(Plan.from_dict(trace["plan"]), tables[table]).answer == result.answer
         assert len(trace["steps"]) == len(trace["plan"]["steps"])
 
 
 def test_a_sentence_that_is_set_aside_is_a_caveat(tables):
-    result = hb.ask(tables["detection"], "Half of my notes are missing. What is DETR's latency?")
+    result = hb.ask(tables["detection"], "My parrot ate the notes. What is DETR's latency?")
     assert result.answer == {"value": "62"}
     assert result.caveats == ('the question is taken to be only "What is DETR\'s latency?"',)

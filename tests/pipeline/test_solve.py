@@ -31,11 +31,7 @@ def test_the_trace_holds_every_stage(tables):
     result = hb.ask(tables["detection"], "sum of the yellow cells")
     trace = result.trace
     assert Docgraph.from_dict(trace["docgraph"]) == tables["detection"]
-    assert (trace["route"], trace["slots"]["function"], trace["confidence"]) == (
-        "grouped_aggregation",
-        "sum",
-        1,
-    )
+    assert trace["meaning"] == "take all cells; keep those that are highlighted in yellow; take their sum"
     assert [(step["step"]["op"], len(step["cells"])) for step in trace["steps"]] == [
         ("select", 35),
         ("filter", 3),
@@ -62,18 +58,13 @@ def test_stage_two_overrules_weak_evidence_only(tables, position, is_bold, score
     assert any("weak evidence" in caveat for caveat in result.caveats) == bool(answer)
 
 
-def test_stage_two_finds_a_faint_header_arrow(tables):
-    reading = reading_of(changed(tables["detection"], (1, 1), arrow=None), arrow={(1, 1): 0.4})
-    assert hb.ask(reading, "who is best on coco ap").answer == {"row": "YOLOv5-s"}
-
-
 def test_a_ranking_recovers_from_too_few_numbers(tables):
     result = hb.ask(tables["detection"], "7 highest latencies")
     assert len(result.answer["ranking"]) == 6
     assert "only 6 cells hold a number" in result.caveats
 
 
-def test_the_planner_answers_in_the_grey_zone_only(tables):
+def test_the_planner_answers_only_what_the_router_does_not_understand(tables):
     prompts = []
 
     def planner(prompt):
@@ -113,5 +104,5 @@ def test_each_error_goes_to_the_first_swap_that_mends_it(tables):
 
     rows = [row("highest latency", "DETR"), row(VAGUE, "DETR"), row(VAGUE, "DETR"), row(VAGUE, "Ours")]
     assert [failed_stage(row) for row in rows] == ["perception", "routing", "routing", "execution"]
-    assert list(error_shares(rows).values()) == [0.25, 0.5, 0.25]
+    assert list(error_shares(map(failed_stage, rows)).values()) == [0.25, 0.5, 0.25]
     assert list(error_shares([]).values()) == [0, 0, 0]

@@ -1,12 +1,11 @@
 """Question to plan: the paper's P(c | z, Q).
 
-A question's words are linked to the table's labels (`linking`), and the rest become concepts (`lexicon`,
-`interpretation`). `rules` take cues from those, each route is scored by how much of
-that evidence it accounts for (`routes`), and `stages` gates, completes and plans the best.
+`prompt` sets the question apart. `words`, `linking` and `legend` find what its words can mean, and `lattice` lays
+those senses out. `chart` parses them by grammar.txt, whose rules build a `meaning` with the functions of `compose`
+and `frames`. `planning` and `answers` turn a meaning into a plan, and `stages` holds the gate.
 """
 
-from .linking import LabelIndex
 from .prompt import Prompt, parse_prompt
-from .stages import GREY, Routing, route
+from .stages import Router, Routing
 
-__all__ = ["GREY", "LabelIndex", "Prompt", "Routing", "parse_prompt", "route"]
+__all__ = ["Prompt", "Router", "Routing", "parse_prompt"]

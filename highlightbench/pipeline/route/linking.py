@@ -7,12 +7,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA, Prefix
 
 from ...table import Docgraph
-from .lexicon import FUNCTION_WORDS, LABEL_SYNONYMS, METRICS
-from .words import Token, concept_of, is_english, is_misspelled_english, tokenize
+from .words import (
+    FUNCTION_WORDS,
+    METRICS,
+    SYNONYMS,
+    Token,
+    as_typed,
+    is_english,
+    is_known,
+    is_misspelled_english,
+    is_operation,
+    tokenize,
+)
 
 # How sure each kind of match is. A mention keeps its surest kind, so `BERT` does not also name `BERT-large`.
 _VERBATIM, _EXACT, _UNSIGNED, _UNBRACKETED, _PART = 1.0, 0.99, 0.98, 0.97, 0.9
@@ -25,6 +35,7 @@ _LOOKALIKES = str.maketrans("olisbz±", "011582+")
 # These make another name of a short one: `CER`, `EER`.
 _FAINT_LOOKALIKES = str.maketrans("cfvh", "etu8")
 _MAX_LOOSE_WORDS = 16
+_LEAST_LIKENESS, _LEAST_LEAD = 70, 5
 # `English to German` is `En-De`, and `tokens per second` is `Tokens/s`.
 _LINKS = ("to", "into", "per", "and")
 _TERM_ENDS = ("match", "rate", "rank", "gain", "distance")
@@ -43,6 +54,7 @@ class Mention:
     targets: dict[Target, float]
     # Letters of the label that were matched.
     length: int
+    note: str = ""
 
     @property
     def quality(self) -> float:
@@ -66,7 +78,10 @@ class Mention:
 class LabelIndex:
     """Every name that a table's rows and columns go by."""
 
-    def __init__(self, graph: Docgraph) -> None:
+    def __init__(self, graph: Docgraph, was_read: bool = False) -> None:
+        self._printed = [
+            (target, label, _look(_words_of(label))) for target, label in _joined_labels(graph) if was_read
+        ]
         levels = list(_levels(graph))
         self._verbatim: dict[Words, set[Target]] = defaultdict(set)
         for target, label in (*levels, *_joined_labels(graph)):
@@ -100,7 +115,30 @@ class LabelIndex:
         for end in range(1, len(tokens) + 1):
             options = [(best[m.start][0] + m.worth, [*best[m.start][1], m]) for m in ending_at[end]]
             best.append(max([best[-1], *options], key=lambda option: option[0]))
-        return _whole_words(best[-1][1], tokens)
+        found = _whole_words(best[-1][1], tokens)
+        for nearest in self._nearest_to_quoted(tokens, found):
+            found = [m for m in found if m.end <= nearest.start or m.start >= nearest.end] + [nearest]
+        return sorted(found, key=lambda mention: mention.start)
+
+    def _nearest_to_quoted(self, tokens: Sequence[Token], found: Sequence[Mention]) -> Iterator[Mention]:
+        """In a table that was read from pixels, a name in quotes means the one label that is much like it."""
+        marks = [index for index, token in enumerate(tokens) if token.text == '"' and token.quoted]
+        for start, end in zip((mark + 1 for mark in marks[::2]), marks[1::2], strict=False):
+            inside = [m for m in found if start <= m.start < end]
+            covered = {index for mention in inside for index in range(mention.start, mention.end)}
+            is_found = inside and set.intersection(*(set(mention.targets) for mention in inside))
+            if self._printed and not (
+                is_found and all(n in covered or not _counts(tokens[n]) for n in range(start, end))
+            ):
+                look = _look([token.text for token in tokens[start:end] if _counts(token)])
+                likeness = sorted(
+                    ((fuzz.ratio(look, other), target, label) for target, label, other in self._printed),
+                    reverse=True,
+                )
+                (best, target, label), second = likeness[0], likeness[1][0] if likeness[1:] else 0
+                if best >= _LEAST_LIKENESS and best - second >= _LEAST_LEAD:
+                    note = f'"{as_typed(tokens[start:end])}" is taken to be the {target[0]} {label!r}'
+                    yield Mention(start, end, {target: _MISREAD}, len(look), note)
 
     def _loose_mentions(self, tokens: Sequence[Token]) -> Iterator[Mention]:
         kept = [index for index, token in enumerate(tokens) if _counts(token)]
@@ -205,17 +243,18 @@ def _counts(token: Token) -> bool:
     return token.is_word or token.is_number or token.text in _SIGNS
 
 
+def _words_of(text: str) -> Words:
+    return tuple(token.text for token in tokenize(text) if _counts(token))
+
+
 @lru_cache(maxsize=4096)
 def _names_of(level: str) -> list[tuple[Words, float]]:
     """The word sequences by which one level of a label may be called."""
 
-    def words_of(text: str) -> Words:
-        return tuple(token.text for token in tokenize(text) if _counts(token))
-
     def unsigned(words: Words) -> Words:
         return tuple(word for word in words if word not in _SIGNS)
 
-    whole, core = words_of(level), words_of(_BRACKETED.sub(" ", level))
+    whole, core = _words_of(level), _words_of(_BRACKETED.sub(" ", level))
     names = [
         (whole, _EXACT),
         (unsigned(whole), _UNSIGNED),
@@ -223,7 +262,7 @@ def _names_of(level: str) -> list[tuple[Words, float]]:
         (unsigned(core), _UNBRACKETED - 0.01),
     ]
     # `SwiftNet` has the part `swift`.
-    humps = unsigned(words_of(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", level)))[:_MAX_LOOSE_WORDS]
+    humps = unsigned(_words_of(re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", level)))[:_MAX_LOOSE_WORDS]
     parts = [humps[start:end] for start in range(len(humps)) for end in range(start + 1, len(humps) + 1)]
     parts += [(humps[0], last) for last in humps[2:]]
     if len(core) > 1 and all(word.isalpha() for word in core):
@@ -247,7 +286,7 @@ def _initials(words: Words) -> str:
     if (
         is_term
         and not {"row", "column"} & set(words)
-        and (words[-1] in _TERM_ENDS or not concept_of(words[-1]))
+        and (words[-1] in _TERM_ENDS or not is_known(words[-1]))
     ):
         return "".join(word[0] for word in words)
     return ""
@@ -262,7 +301,7 @@ def _look(words: Sequence[str]) -> str:
 @lru_cache(maxsize=65536)
 def _same_word(typed: str, printed: str) -> bool:
     """Whether one word is the other, its plural, its synonym or its abbreviation."""
-    if LABEL_SYNONYMS.get(typed, typed) == LABEL_SYNONYMS.get(printed, printed):
+    if SYNONYMS.get(typed, typed) == SYNONYMS.get(printed, printed):
         return True
     short, long = sorted((typed, printed), key=len)
     if len(short) < 3 or short[0] != long[0] or not short.isalpha():
@@ -270,8 +309,8 @@ def _same_word(typed: str, printed: str) -> bool:
     if long in (short + "s", short + "es", short[:-1] + "ies"):
         return True
     if is_english(typed) and _stem(typed) == _stem(printed):
-        return not (concept_of(typed) or "").isupper()
-    if concept_of(typed) or (
+        return not is_operation(typed)
+    if is_known(typed) or (
         long == typed and not (is_english(typed) or (len(typed) > 7 and is_misspelled_english(typed)))
     ):
         return False
@@ -304,7 +343,7 @@ def _is_slip(typed: Words, printed: Words) -> bool:
         return [word for word in words if len(word) < 3 or not word.isalpha()]
 
     both_english = all(
-        is_english(word) and (len(word) < 6 or concept_of(word)) for word in set(typed) ^ set(printed)
+        is_english(word) and (len(word) < 6 or is_known(word)) for word in set(typed) ^ set(printed)
     )
     is_near = typed[0][0] == printed[0][0] or OSA.distance("".join(typed), "".join(printed)) == 1
     return is_near and details(typed) == details(printed) and not both_english and len("".join(printed)) > 3
@@ -317,7 +356,7 @@ def _whole_words(mentions: list[Mention], tokens: Sequence[Token]) -> list[Menti
     def is_foreign(index: int) -> bool:
         text = tokens[index].text
         return index not in covered and not (
-            text in ("wise", "based") or (len(text) > 1 and (concept_of(text) or "").isupper())
+            text in ("wise", "based") or (len(text) > 1 and is_operation(text))
         )
 
     def is_piece(mention: Mention) -> bool:
@@ -325,7 +364,11 @@ def _whole_words(mentions: list[Mention], tokens: Sequence[Token]) -> list[Menti
         after = next(
             (i for i in (mention.end, mention.end + 1) if i < len(tokens) and _counts(tokens[i])), None
         )
-        if tokens[mention.start].joined and is_foreign(before):
+        if (
+            tokens[mention.start].joined
+            and is_foreign(before)
+            and not (tokens[before].is_number and not tokens[before].joined)
+        ):
             return True
         return after is not None and tokens[after].joined and is_foreign(after)
 

@@ -1,165 +1,224 @@
-"""Two-stage routing, with its gate: lines 2 to 9 of the paper's Algorithm 2."""
+"""Parses a question, and lets a plan through the gate only if no rival parse gives another answer."""
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import cache
+from math import exp, inf
+from pathlib import Path
 
 from ...errors import InputError
-from ...subtasks import Slots
-from ...table import Docgraph, Plan
-from .assignment import Assignment, assign, slots_of
-from .background import without_background
-from .completion import complete, is_settled, revisit_evidence, what_is_lacking
-from .cues import NOTABLE
-from .interpretation import interpretations
+from ...table import Docgraph, Execution, Plan, Unanswerable, execute
+from ...table.description import describe_plan
+from ...table.plan import DIRECTIONS
+from . import compose
+from .answers import are_telling, plans, wants_verdict
+from .chart import ROOT, Grammar
+from .lattice import Lattice
+from .legend import legend_readings, read_legend
 from .linking import LabelIndex
-from .planning import stabilise, with_asked_keys
+from .meaning import Comparison, Frame
+from .planning import Planner, Senseless
 from .prompt import Prompt
-from .routes import ROUTES, Route
-from .rules import understand
-from .signs import signs_of
-from .words import Token, as_typed, tokenize
+from .words import Token, as_typed, is_english, tokenize
 
-if TYPE_CHECKING:
-    from ..read import Reading
+# The gate. The best parse needs a confidence of TAU, and those that cost at most DELTA more must agree with it.
+TAU, DELTA = 0.2, 0.25
+# A parse that makes sense may stand in for a cheaper one that does not, if it costs at most this much more.
+_FALLBACK = 1.0
+_UNLIKE_A_STEP = 1.3
+MAX_SENTENCE_WORDS = 80
 
-# The gate. Stage 1 stands if its score reaches TAU, its margin DELTA, and its slots are complete (kappa).
-TAU, DELTA = 0.8, 0.15
-# Stage 2 answers from this score and margin on. Below them lies the grey zone, down to GREY.
-ACCEPT, ACCEPT_MARGIN, GREY = 0.45, 0.02, 0.03
-
-# What is left of a route's score if it has no plan, or if the keys asked for are another route's.
-_INCOMPLETE, _OTHER_KEYS = 0.7, 0.6
-_SHORTLIST = 12
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A route for one understanding of the question. `problem` says why it has no plan."""
-
-    route: Route
-    assignment: Assignment
-    prior: float
-    score: float
-    slots: Slots
-    plan: Plan | None
-    problem: str | None
-
-    @property
-    def caveats(self) -> tuple[str, ...]:
-        doubts = (doubt for cost, doubt in self.assignment.cues.doubts if cost >= NOTABLE)
-        return *self.assignment.notes, *doubts
+_WEAK = frozenset(
+    "Noun Which Where YesNo Own Someone And Both Place Step Sort Versus Text Grade Line Really Directly Correct Reported Distinct Difference HowMuch Lead Exactly".split()
+)
+_OF_THE_TABLE = {"Name", "Number", "Mark", "Except", "Noun", "Pick", "Function", "Polarity", "Decimals"}
+_SMALL_TALK = ("i", "my", "we", "our", "sorry", "hi", "hello", "hey", "thanks", "the", "can")
 
 
 @dataclass(frozen=True)
 class Routing:
-    """The best candidate, on a graph whose markups stage 2 may have revised, and why not to run it, if so."""
+    """A plan with its outcome, or the `reason` why the question gets no answer."""
 
-    candidate: Candidate
-    margin: float
-    stage: int
-    graph: Docgraph
-    refusal: str | None = None
+    plan: Plan | None = None
+    execution: Execution | None = None
+    reason: str | None = None
+    caveats: tuple[str, ...] = ()
+    cost: float = inf
+    confidence: float = 0.0
+    # How much more the cheapest other parse costs.
+    margin: float = inf
+    stage: int = 1
+    # What kind of word was not understood, if any: a `name` or a `word`.
+    unknown: str | None = None
 
-
-def route(prompt: Prompt, graph: Docgraph, labels: LabelIndex, reading: "Reading | None" = None) -> Routing:
-    tokens = tokenize(prompt.question)
-    whole = _route(tokens, prompt, graph, labels, reading)
-    is_sure = not whole.refusal and whole.candidate.score >= TAU
-    # Beside a JSON template, further sentences are likelier instructions than chat.
-    if (is_sure and prompt.keys) or (request := without_background(tokens, labels)) == tokens:
-        return whole
-    alone = _route(request, prompt, graph, labels, reading)
-    is_better = alone.candidate.score >= (TAU if is_sure else whole.candidate.score)
-    if alone.refusal or not is_better or (not whole.refusal and alone.candidate.plan == whole.candidate.plan):
-        return whole
-    noted = alone.candidate.assignment.noted(f"the question is taken to be only {as_typed(request)!r}")
-    return replace(alone, candidate=replace(alone.candidate, assignment=noted))
+    def noting(self, *caveats: str) -> "Routing":
+        """The same, as stage 2 settled it."""
+        return replace(self, caveats=(*self.caveats, *filter(None, caveats)), stage=2) if caveats else self
 
 
-def _route(
-    tokens: list[Token], prompt: Prompt, graph: Docgraph, labels: LabelIndex, reading: "Reading | None"
-) -> Routing:
-    candidates = _ranked(_candidates(tokens, prompt, graph, labels))
-    first, margin = candidates[0], _margin(candidates)
-    kappa = first.plan is not None and is_settled(first.assignment, first.route, graph)
-    if first.score >= TAU and margin >= DELTA and kappa:
-        return Routing(first, margin, 1, graph)
-    return _refine(candidates, prompt, graph, reading)
+@cache
+def _grammar(has_claims: bool) -> Grammar:
+    return Grammar(
+        Path(__file__).with_name("grammar.txt").read_text(encoding="utf-8"),
+        vars(compose),
+        set() if has_claims else {"Claim"},
+    )
 
 
-def _candidates(
-    tokens: list[Token], prompt: Prompt, graph: Docgraph, labels: LabelIndex
-) -> Iterator[Candidate]:
-    scored = []
-    for interpretation in interpretations(tokens, labels.mentions(tokens)):
-        cues = understand(interpretation, prompt.keys, graph)
-        assignment = assign(interpretation, cues, graph)
-        prior = interpretation.prior * math.prod(1 - cost for cost, _ in cues.doubts)
-        signs = signs_of(assignment, graph)
-        scored += [
-            (prior * route.score(signs, _has_keys(route, prompt.keys)), route, assignment, prior)
-            for route in ROUTES
-        ]
-    for _, route, assignment, prior in sorted(scored, key=lambda entry: -entry[0])[:_SHORTLIST]:
-        yield _candidate(route, assignment, prior, prompt.keys, graph)
+class Router:
+    """Routes any number of questions about one table. If it `was_read` from pixels, its labels may be misread."""
 
+    def __init__(self, graph: Docgraph, was_read: bool = False) -> None:
+        self._graph, self._labels, self._legend = (
+            graph,
+            LabelIndex(graph, was_read),
+            read_legend(graph.caption),
+        )
 
-def _refine(
-    candidates: list[Candidate], prompt: Prompt, graph: Docgraph, reading: "Reading | None"
-) -> Routing:
-    notes: list[str] = []
-    if reading is not None:
-        reading, notes = revisit_evidence(candidates[0].assignment, candidates[0].route, reading)
-        graph = reading.graph
-    completed = []
-    for candidate in candidates:
-        assignment = complete(replace(candidate.assignment, notes=tuple(notes)), candidate.route, graph)
-        completed.append(_candidate(candidate.route, assignment, candidate.prior, prompt.keys, graph))
-    candidates = _ranked(completed)
-    best, margin = candidates[0], _margin(candidates)
-    return Routing(best, margin, 2, graph, _refusal(best, margin, graph))
+    def route(self, prompt: Prompt) -> Routing:
+        tokens = tokenize(prompt.question)
+        lattice = self._lattice(tokens, frozenset())
+        routing = self._route(lattice, prompt)
+        if not routing.execution and 0 < len(kept := _without_small_talk(lattice)) < len(tokens):
+            tokens, note = kept, f'the question is taken to be only "{as_typed(kept)}"'
+            routing = self._route(self._lattice(tokens, frozenset()), prompt).noting(note)
+        if routing.execution or routing.unknown or not are_telling(prompt.keys):
+            return routing
+        # The keys say what kind of answer is wanted, so the words that only say that may be passed over.
+        weak = _WEAK | (
+            {"Direction", "Side", "Around", "Quantity"} if prompt.keys.keys() >= set(DIRECTIONS) else set()
+        )
+        retried = self._route(self._lattice(tokens, weak), prompt)
+        return retried.noting(*routing.caveats, "") if retried.execution else routing
 
+    def _route(self, lattice: Lattice, prompt: Prompt) -> Routing:
+        if lattice.unknown:
+            return _not_understood(lattice.tokens, lattice.unknown)
+        if any(len(sentence) > MAX_SENTENCE_WORDS for sentence in _sentences(lattice.tokens)):
+            return Routing(reason=f"a sentence may have at most {MAX_SENTENCE_WORDS} words and signs")
+        terminals, ends = lattice.edges()
+        # Most of the work of a parse goes into yes/no claims, which the keys may rule out.
+        has_claims = (
+            not are_telling(prompt.keys)
+            or wants_verdict(prompt.keys)
+            or any(edge.meaning == "other" for edge in terminals)
+        )
+        chart = _grammar(has_claims).parse(terminals)
+        parses: dict[Frame, float] = {}
+        for end, more in ends.items():
+            for (frame, _), cost in chart.get((0, end), {}).get(ROOT, {}).items():
+                parses[frame] = min(
+                    cost + more + _UNLIKE_A_STEP * _is_like_a_step(frame), parses.get(frame, inf)
+                )
+        if not parses:
+            reached = max(
+                (int(end) for (start, end), span in chart.items() if not start and ROOT in span), default=0
+            )
+            rest = as_typed(lattice.tokens[reached:] or lattice.tokens)
+            return Routing(reason=f"I cannot fit {rest!r} into a question about the table")
+        routing = self._gate(sorted(parses.items(), key=lambda parse: parse[1]), prompt)
+        strain = max(0, routing.cost - lattice.least_cost()) / len(list(_sentences(lattice.tokens)))
+        if routing.plan and exp(-strain / 2) < TAU:
+            return Routing(reason="I cannot put its words together with any confidence")
+        return replace(routing, confidence=exp(-strain / 2)).noting(*lattice.notes)
 
-def _candidate(
-    route: Route, assignment: Assignment, prior: float, keys: tuple[str, ...], graph: Docgraph
-) -> Candidate:
-    slots = slots_of(assignment, route.subtask, graph)
-    plan, problem = None, what_is_lacking(assignment, route, slots, graph)
-    if not problem:
+    def _lattice(self, tokens: Sequence[Token], weak: Set[str]) -> Lattice:
+        return Lattice(tokens, self._labels, self._graph, list(legend_readings(tokens, self._legend)), weak)
+
+    def _gate(self, parses: list[tuple[Frame, float]], prompt: Prompt) -> Routing:
+        candidates: list[Routing] = []
+        problem, margin = None, inf
+        for frame, cost in parses:
+            if cost > (candidates[0].cost + DELTA if candidates else parses[0][1] + _FALLBACK):
+                margin = cost - candidates[0].cost if candidates else margin
+                break
+            try:
+                candidates += self._candidates(frame, cost, prompt)
+            except Senseless as error:
+                problem = problem or str(error)
+        if not candidates:
+            return Routing(reason=problem)
+        # Of parses that cost the same, one that the table can answer is the one that was meant.
+        best = min(candidates, key=lambda candidate: (round(candidate.cost, 2), not candidate.execution))
+        for rival in candidates:
+            if (
+                best.plan
+                and best.execution
+                and rival.plan
+                and rival.execution
+                and not _agree(rival.execution, best.execution)
+            ):
+                return Routing(
+                    reason=f'it can mean two things: "{describe_plan(best.plan)}" or "{describe_plan(rival.plan)}"'
+                )
+        return replace(best, margin=margin)
+
+    def _candidates(self, frame: Frame, cost: float, prompt: Prompt) -> Iterator[Routing]:
+        planner = Planner(self._graph, frame.polarity, prompt.includes_anchor)
         try:
-            plan = with_asked_keys(stabilise(route.subtask.plan(slots), route, assignment, graph), keys)
-        except InputError as error:
-            problem = str(error)
-    has_keys = _has_keys(route, keys)
-    score = prior * route.score(signs_of(assignment, graph), has_keys) * (_INCOMPLETE if problem else 1)
-    if not has_keys and any(_has_keys(other, keys) for other in ROUTES):
-        score *= _OTHER_KEYS
-    return Candidate(route, assignment, prior, score, slots, plan, problem)
+            made = plans(frame, planner, prompt.keys)
+        except (Unanswerable, InputError) as error:
+            yield Routing(reason=str(error), cost=cost)
+            return
+        for plan in made:
+            routing = Routing(plan, cost=cost).noting(*dict.fromkeys(planner.assumptions))
+            try:
+                execution = execute(plan, self._graph)
+                is_one = not frame.plural and (frame.kind or frame.columns)
+                if execution.answer == {"values": []} and (is_one or frame.kind in ("header", "label")):
+                    raise Unanswerable("no cell fits")
+                yield replace(routing, execution=execution)
+            except Unanswerable as error:
+                yield replace(routing, reason=str(error))
 
 
-def _has_keys(route: Route, keys: tuple[str, ...]) -> bool:
-    return {key.casefold() for key in keys} == set(route.keys)
+def _is_like_a_step(frame: Frame) -> bool:
+    """`The value above 44.8` is its neighbour, where `the values above 44.8` are all that are larger."""
+    is_one = not (frame.plural or frame.is_line or frame.pick or frame.is_computed or frame.quantity)
+    is_nameless = frame.kind or frame.asked or not frame.columns
+    return bool(is_one and is_nameless) and any(
+        isinstance(t, Comparison) and t.is_spatial for t in frame.tests
+    )
 
 
-def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda candidate: -round(candidate.score, 6))
+def _agree(first: Execution, second: Execution) -> bool:
+    """Whether they give the same, or end on the same result or cells, whatever they would read of them."""
+    one, other = first.trace[-1], second.trace[-1]
+    if one.result is not None or other.result is not None:
+        return repr(one.result) == repr(other.result)
+    return first.answer == second.answer or (
+        one.cells == other.cells and ("up" in first.answer) == ("up" in second.answer)
+    )
 
 
-def _margin(candidates: list[Candidate]) -> float:
-    """The lead over the best rival that would compute something else."""
-    first, *others = candidates
-    steps = first.plan and first.plan.steps
-    return first.score - next((c.score for c in others if c.plan and c.plan.steps != steps), 0.0)
+def _not_understood(tokens: Sequence[Token], unknown: list[int]) -> Routing:
+    start, end = unknown[0], unknown[0] + 1
+    while tokens[start].joined:
+        start -= 1
+    while end < len(tokens) and (tokens[end].joined or end in unknown):
+        end += 1
+    word = as_typed(tokens[start:end])
+    if tokens[start].is_written_as_name or not is_english(tokens[start].text):
+        return Routing(reason=f"the table has no row or column called {word!r}", unknown="name")
+    return Routing(reason=f"I do not understand {word!r} here", unknown="word")
 
 
-def _refusal(best: Candidate, margin: float, graph: Docgraph) -> str | None:
-    if best.score >= ACCEPT and not best.problem:
-        return "it can be read in more than one way" if margin < ACCEPT_MARGIN else None
-    cost, doubt = max(best.assignment.cues.doubts, default=(0, ""))
-    if cost >= NOTABLE:
-        return doubt
-    if unexplained := best.route.unexplained(signs_of(best.assignment, graph)):
-        return f"I cannot tell what it asks: no operation of mine also covers {' and '.join(unexplained)}"
-    return best.problem or "I cannot tell what it asks"
+def _sentences(tokens: Sequence[Token]) -> Iterator[range]:
+    start = 0
+    for end, token in enumerate(tokens, 1):
+        if (token.text in ".?!\n" and not token.quoted) or end == len(tokens):
+            yield range(start, end)
+            start = end
+
+
+def _without_small_talk(lattice: Lattice) -> list[Token]:
+    """Without the statements that only set the scene, and name nothing of the table."""
+    tokens, kept = lattice.tokens, []
+    firm = {r.start for r in lattice.readings if not r.cost and _OF_THE_TABLE & dict(r.terminals).keys()}
+    for span in _sentences(tokens):
+        is_idle = (
+            tokens[span[-1]].text != "?" and tokens[span[0]].text in _SMALL_TALK and firm.isdisjoint(span)
+        )
+        if not is_idle:
+            kept += tokens[span.start : span.stop]
+    return kept
