@@ -1,11 +1,14 @@
 """The diagnosis of solvers whose faults are known. benchmarks/planted_faults.py does this with 200 seeds."""
 
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
 
 from benchmarks.planted import Fault, Solver, costing
 from benchmarks.planted_faults import accused_by_text, check, rows_of
+from benchmarks.planted_pixels import diagnose_pipeline
+from highlightbench.run.questions import load_questions
 from highlightbench.scoring import CAUSES
 
 SEEDS = 5
@@ -45,3 +48,13 @@ def test_what_was_not_planted_is_seldom_named(outcomes):
 
 def test_a_text_run_does_not_put_noise_down_to_sight():
     assert accused_by_text(SEEDS) == 0
+
+
+def test_the_pipeline_with_underline_detection_off_is_found_blind_to_underlines(tmp_path):
+    only = {"markup": ["underline"], "variant": ["image", "told"], "subtask": ["underline_presence"]}
+    questions = load_questions("diagnostic", filters=only)
+    # Reading is slow, so this takes a few small tables where the answer is yes.
+    questions = replace(questions, rows=[row for row in questions.rows if "true" in row["answer"]][:24])
+    [summary] = diagnose_pipeline(questions, tmp_path, sees_underlines=False).summaries
+    assert summary.findings[0].topic.startswith("seeing")
+    assert "seeing/underline" in [finding.topic for finding in summary.findings]
