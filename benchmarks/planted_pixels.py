@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from highlightbench.pipeline.read.markup import weigh_markups
+from highlightbench.pipeline.read.markup import Evidence, weigh_markups
 from highlightbench.report import Report, build_report, diagnosis_in_words
 from highlightbench.run.pipeline_backend import PipelineBackend
 from highlightbench.run.questions import Questions, load_questions
@@ -23,8 +23,8 @@ from highlightbench.run.runner import run
 def underline_detection_off() -> Iterator[None]:
     def weigh(*arguments: Any) -> Any:
         return {
-            block: found | {"underline": replace(found["underline"], score=0.0)}
-            for block, found in weigh_markups(*arguments).items()
+            block: replace(looks, evidence=looks.evidence | {"underline": Evidence(0.0, True)})
+            for block, looks in weigh_markups(*arguments).items()
         }
 
     with patch("highlightbench.pipeline.read.reading.weigh_markups", weigh):
