@@ -14,6 +14,7 @@ _A_RUNG = 18
 
 
 def main(tables: int) -> None:
+    list(hb.generate(tables=20))  # Imports and fonts load once.
     for count in (tables // 10, tables):
         started = time.process_time()
         rows = sum(1 for _ in hb.generate(tables=count, seed=count))

@@ -43,6 +43,8 @@ class Scene:
     striped: bool = False
     doubts: Mapping[tuple[int, int], frozenset[str]] = field(default_factory=dict)
     definitions: Mapping[str, str] = field(default_factory=dict)
+    # The verdict on each plan so far. A poser draws the same unfair plan many times, and judging it is slow.
+    objections: dict[object, str | None] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def doubted(self, cells: Iterable[Cell], aspects: Iterable[str]) -> bool:
         aspects = set(aspects)
@@ -70,8 +72,10 @@ class Scene:
 
 def fair_answer(plan: Plan, scene: Scene) -> Execution:
     """The plan's outcome, or `Unanswerable` with the reason why the question may not be asked."""
-    execution = execute(plan, scene.graph)
-    if objection := next(_objections(plan, execution, scene), None):
+    execution, key = execute(plan, scene.graph), (plan.steps, *plan.answer.values())
+    if key not in scene.objections:
+        scene.objections[key] = next(_objections(plan, execution, scene), None)
+    if objection := scene.objections[key]:
         raise Unanswerable(objection)
     return execution
 

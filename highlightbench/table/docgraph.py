@@ -102,13 +102,13 @@ class Docgraph:
         for cell in self.cells:
             if not (isinstance(cell.text, str) and isinstance(cell.note, str)):
                 raise InputError(f"a cell's text must be a string: {cell}")
-            if min(cell.shade, cell.weight) < 0:
+            if cell.shade < 0 or cell.weight < 0:
                 raise InputError(f"a shade or a weight is a step of 0 or more: {cell}")
-            if min(cell.row, cell.column) < 0 or min(cell.row_span, cell.column_span) < 1:
+            if cell.row < 0 or cell.column < 0 or cell.row_span < 1 or cell.column_span < 1:
                 raise InputError(f"a cell has a negative position or an empty span: {cell}")
-            for name, values in _VALUES.items():
-                if getattr(cell, name) not in values:
-                    raise InputError(f"a cell's {name} is one of {values}, but found {cell}")
+        for name, values in _VALUES.items():
+            if found := [value for value in map(attrgetter(name), self.cells) if value not in values]:
+                raise InputError(f"a cell's {name} is one of {values}, not {found[0]!r}")
         if self.row_count * self.column_count > MAX_GRID_POSITIONS:
             raise InputError(f"a table may have at most {MAX_GRID_POSITIONS:,} grid positions")
         if not (0 <= self.header_rows <= self.row_count and 0 <= self.label_columns <= self.column_count):
