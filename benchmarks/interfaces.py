@@ -27,26 +27,37 @@ TENFOLD = "--config tenfold --split test"
 COMMANDS = [
     ("--help", "", "--help"),
     ("run", "100 questions", "run --limit 100 --out run-small"),
-    ("run", "the test split: 320 images, 3,360 questions", "run --out run-whole"),
+    ("run", "1,000 questions", "run --limit 1000 --out run-large"),
+    ("diagnose", "20 questions a config", "diagnose --limit 20 --out why-small"),
+    ("diagnose", "200 questions a config", "diagnose --limit 200 --out why-large"),
     ("score", "100 questions", "score small.jsonl --limit 100 --out small"),
     ("score", "33,600 questions", f"score tenfold.jsonl {TENFOLD} --out large"),
+    ("score", "a run folder of 33,600 questions", "score large"),
     ("report", "100 questions", "report small --out small.html"),
     ("report", "33,600 questions", "report large --out large.html"),
     ("read", "60 cells", "read 10.png"),
     ("read", "600 cells", "read 100.png"),
     ("read", "60 cells, 10 times the pixels", "read enlarged.png"),
+    ("read", "a PDF of 1 page", "read 1.pdf"),
+    ("read", "table 10 of a PDF of 10 pages", "read 10.pdf --table 10"),
     ("ask", "60 cells", f"ask 10.png '{QUESTION}'"),
     ("ask", "600 cells", f"ask 100.png '{QUESTION}'"),
     ("build synthetic", "10 tables a split", "build synthetic --tables 10 --out synthetic-10"),
-    ("build synthetic", "the release: 368 tables", "build synthetic --out synthetic-all"),
+    ("build synthetic", "100 tables", "build synthetic --tables 100 --out synthetic-all"),
     ("build counterfactual", "10 tables", "build counterfactual --tables 10 --out counterfactual-10"),
     ("build counterfactual", "the release: 100 tables", "build counterfactual --out counterfactual-all"),
+    ("build ladder", "10 tables", "build ladder --tables 10 --out ladder-10"),
+    ("build ladder", "100 tables", "build ladder --tables 100 --out ladder-100"),
+    ("build diagnostic", "3 tables", "build diagnostic --tables 3 --out diagnostic-3"),
+    ("build diagnostic", "30 tables", "build diagnostic --tables 30 --out diagnostic-30"),
     ("build real", "a paper of 3 tables", "build real --from 3.tex --out real-3"),
     ("build real", "a paper of 30 tables", "build real --from 30.tex --out real-30"),
     ("export lmms-eval", "100 questions", "export lmms-eval --limit 100 --out lmms-small"),
     ("export lmms-eval", "33,600 questions", f"export lmms-eval {TENFOLD} --out lmms-large"),
     ("export vlmevalkit", "100 questions", "export vlmevalkit --limit 100 --out kit-small"),
     ("export vlmevalkit", "33,600 questions", f"export vlmevalkit {TENFOLD} --out kit-large"),
+    ("export sft", "10 tables", "export sft --tables 10 --out sft-10"),
+    ("export sft", "100 tables", "export sft --tables 100 --out sft-100"),
     ("init", "", "init project"),
     ("publish --dry-run", "", "publish someone --dry-run"),
 ]
@@ -76,6 +87,15 @@ FUNCTIONS = [
             "exact_match_reward": "hb.exact_match_reward(outputs, outputs)",
         }.items()
         for count in (100, 33_600)
+    ),
+    *(
+        (
+            "score",
+            f"the whole of `{config}`",
+            f"rows = hb.load_dataset('{config}', 'test'); gold = rows['answer'][:]",
+            "hb.score(gold, rows)",
+        )
+        for config in ("ladder", "diagnostic")
     ),
     ("load_dataset", "the first time", "", "hb.load_dataset(split='test')[0]"),
     (
@@ -150,6 +170,12 @@ def write_tables():
         cells = ", ".join(f"[{text}]" for line in table_texts(count) for text in line)
         page = "#set page(width: auto, height: auto, margin: 8pt)"
         typeset(f"{page}\n#table(columns: {len(COLUMNS)}, {cells})", dpi).save(f"{name}.png")
+    for pages in (1, 10):
+        cells = ", ".join(f"[{text}]" for line in table_texts(10) for text in line)
+        page = (
+            f"#lorem(150)\n#figure(table(columns: {len(COLUMNS)}, {cells}), caption: [Results.])\n#lorem(150)"
+        )
+        Path(f"{pages}.pdf").write_bytes(typst.compile("\n#pagebreak()\n".join([page] * pages).encode()))
     for count in (3, 30):
         bodies = (r" \\ ".join(map(" & ".join, table_texts(10, seed))) for seed in range(count))
         tables = "\n\n".join(rf"\begin{{tabular}}{{lccccc}}{body}\end{{tabular}}" for body in bodies)
