@@ -1,26 +1,26 @@
 """Fresh rows stored as Parquet: chats for supervised fine-tuning, and the Hub's `train` splits."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
 from io import BytesIO
 from itertools import groupby
 from math import ceil
-from multiprocessing import get_context
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from datasets import Features, IterableDataset, List, Value
 from huggingface_hub import DatasetCard, DatasetCardData
-from tqdm import tqdm
+from loky import cpu_count
+from tqdm import trange
 
 from ..build.rows import FEATURES, Row, validate_row
 from ..build.stream import generate
 from ..errors import InputError
+from ..run.workers import process_pool
 from .chats import as_chat
 from .parquet import parquet_bytes
 
@@ -113,8 +113,13 @@ def _parts(fresh: Fresh, convert: Callable[[Row], Row], features: Features) -> I
     if count == 1:  # Starting a worker takes longer than a few tables do.
         yield make(0)
         return
-    with ProcessPoolExecutor(min(count, os.cpu_count() or 1, _MOST_WORKERS), get_context("spawn")) as pool:
-        yield from tqdm(pool.map(make, range(count)), "Drawing tables", count, unit="file", disable=None)
+    pool: Any = process_pool(min(count, cpu_count(), _MOST_WORKERS))
+    try:
+        futures = [pool.submit(make, index) for index in range(count)]
+        for _ in trange(count, desc="Drawing tables", unit="file", disable=None):
+            yield futures.pop(0).result()
+    finally:
+        pool.shutdown(kill_workers=True)  # After Ctrl-C, the files under way would take a minute more.
 
 
 def _part(fresh: Fresh, convert: Callable[[Row], Row], features: Features, count: int, index: int) -> Part:
