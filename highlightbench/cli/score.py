@@ -50,15 +50,17 @@ def _score(arguments: argparse.Namespace) -> None:
 
 
 def _score_run(arguments: argparse.Namespace) -> tuple["Run", list[dict[str, Any]]]:
-    from ..run.folder import open_run
+    from ..run.folder import keep_rows_from, open_run
     from ..run.runner import rescore
 
     earlier = open_run(arguments.source)
     for name, recorded in _recorded_options(earlier.info).items():
         given = getattr(arguments, name)
-        if given not in (None, recorded) and not (
-            name == "config" and Path(given).resolve() == Path(recorded)
-        ):
+        if given in (None, recorded) or (name == "config" and Path(given).resolve() == Path(recorded)):
+            continue
+        if name == "config" and Path(given).is_dir() and not earlier.keeps_rows:
+            keep_rows_from(earlier, Path(given))
+        else:
             raise InputError(
                 f"{earlier.path} was run with the {name} {recorded}, which it keeps: drop --{name}"
             )

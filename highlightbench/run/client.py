@@ -32,10 +32,15 @@ _PLAIN_HEADERS = {
 _LONGEST_WAIT = 600
 # As in Gemini's `"retryDelay": "41s"` and "retry in 41.3s", and OpenAI's and Groq's "try again in 1m2.5s".
 _DELAY_IN_BODY = re.compile(
-    r"""(?:retry_?delay\W{1,8}|(?:retry|try again) (?:in|after) )((?:\d+(?:\.\d+)? ?(?:ms|h|m|s) ?)+)""",
-    re.IGNORECASE,
+    r"(?:retry_?(?:delay|after)\W{1,8}|(?:retry|try again) (?:in|after) |wait (?:for )?)"
+    r"((?:\d+(?:\.\d+)? ?(?:ms|milli|h|m|s) ?)+)"
 )
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+# As in `"retry_after": 41` and `"retryDelay": {"seconds": 41}`.
+_SECONDS_IN_BODY = re.compile(
+    r"retry_?(?:delay|after)(?:\W{0,8}_?seconds)?\W{1,8}(\d++(?:\.\d++)?+)(?! ?[a-z])"
+)
+_SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
+_AMOUNT = re.compile(rf"([\d.]+) ?({'|'.join(_SECONDS)})")
 
 
 class RequestError(Exception):
@@ -44,6 +49,21 @@ class RequestError(Exception):
     def __init__(self, message: str, may_pass: bool = False, delay: float | None = None) -> None:
         super().__init__(message)
         self.may_pass, self.delay = may_pass, delay
+
+
+class _ErrorReply(Exception):
+    """The server answered with an error. `param` is the field of the request that it blames, if any."""
+
+    def __init__(self, status: int, headers: Mapping[str, str], body: str, param: object) -> None:
+        self.status, self.headers, self.body, self.param = status, headers, body, param
+
+    def as_failure(self) -> RequestError:
+        may_pass = self.status in (408, 409, 429) or self.status >= 500
+        return RequestError(
+            f"HTTP {self.status}: {' '.join(self.body.split())}",
+            may_pass and "insufficient_quota" not in self.body,
+            stated_delay(self.headers, self.body),
+        )
 
 
 class Completion(NamedTuple):
@@ -115,13 +135,14 @@ class Client:
         while True:
             try:
                 completion = self._post(request, sent)
-            except openai.APIStatusError as error:
-                message = self._without_key(error.response.text)
-                refused = error.status_code in (400, 422)
-                changed = options.after_refusal(sent, message, error.param) if refused else None
+            except _ErrorReply as error:
+                refused = error.status in (400, 422)
+                changed = options.after_refusal(sent, error.body, error.param) if refused else None
                 if changed is None:
-                    raise _status_error(error.status_code, error.response.headers, message) from None
-                to_keep = changed if to_keep is sent and not is_about_one_question(message) else to_keep
+                    raise error.as_failure() from None
+                is_for_this_question = is_about_one_question(error.body) and changed.keys() == sent.keys()
+                if to_keep is sent and not is_for_this_question:
+                    to_keep = changed
                 sent = changed
             else:
                 if to_keep is not first:
@@ -131,18 +152,25 @@ class Client:
     def _post(self, request: Mapping[str, Any], sent: dict[str, Any]) -> Completion:
         try:
             text = self._openai.post("/chat/completions", body={**request, **sent}, cast_to=str)
+        except openai.APIStatusError as error:
+            said = self._without_key(error.response.text)
+            raise _ErrorReply(error.status_code, error.response.headers, said, error.param) from None
         except openai.APIConnectionError as error:
             raise RequestError(self._without_key(f"{error} {error.__cause__ or ''}"), may_pass=True) from None
         try:
             body = self._without_key(json.loads(text))
             if not (isinstance(body, dict) and ("choices" in body or body.get("error"))):
                 raise NotAReply("it has no choices")
+            # A gateway that has already sent status 200 puts the real one in the body.
+            if isinstance(fault := body.get("error"), dict) and fault.get("code") in range(400, 600):
+                raise _ErrorReply(fault["code"], {}, self._without_key(text), fault.get("param"))
             reply = read_reply(body)
         except (ValueError, RecursionError) as error:
             message = f"the reply is not a chat completion ({error}): {text}"
-            raise RequestError(self._without_key(message)) from None
+            # A body may be cut short on its way, but a web page means a wrong address.
+            raise RequestError(self._without_key(message), not text.lstrip().startswith("<")) from None
         if reply.failure:
-            raise RequestError(reply.failure, may_pass=True, delay=stated_delay({}, reply.failure))
+            raise RequestError(reply.failure, may_pass=True, delay=stated_delay({}, text))
         return Completion(reply, body, sent)
 
     def _wait(self, stated: float | None, failures: int) -> None:
@@ -169,10 +197,12 @@ class Client:
 
 def stated_delay(headers: Mapping[str, str], body: str) -> float | None:
     """The longest wait, in seconds, that a reply asks for in its headers or its body."""
+    body = body[:20_000].lower()
     delays = [
-        sum(float(amount) * _SECONDS[unit] for amount, unit in re.findall(r"([\d.]+) ?(ms|h|m|s)", stated))
-        for stated in _DELAY_IN_BODY.findall(body[:20_000].lower())
+        sum(float(amount) * _SECONDS[unit] for amount, unit in _AMOUNT.findall(stated))
+        for stated in _DELAY_IN_BODY.findall(body)
     ]
+    delays += map(float, _SECONDS_IN_BODY.findall(body))
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             delays.append(float(headers[name]) * unit)
@@ -181,11 +211,6 @@ def stated_delay(headers: Mapping[str, str], body: str) -> float | None:
         with suppress(KeyError, ValueError):
             delays.append(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     return max((delay for delay in delays if delay >= 0), default=None)
-
-
-def _status_error(status: int, headers: Mapping[str, str], body: str) -> RequestError:
-    may_pass = (status in (408, 409, 429) or status >= 500) and "insufficient_quota" not in body
-    return RequestError(f"HTTP {status}: {' '.join(body.split())}", may_pass, stated_delay(headers, body))
 
 
 def _read_key(variable: str | None) -> str:

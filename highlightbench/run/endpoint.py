@@ -13,7 +13,7 @@ from threading import Event
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ..scoring.replies import REFUSAL, STOP
+from ..scoring.replies import STOP, THOUGHT_PARTS
 from ..scoring.thinking import has_thinking
 from .backend import Answer, Backend, Decoding, Group, UnansweredError
 from .client import Client, Completion, RequestError, base_url
@@ -227,9 +227,7 @@ def _details(completion: Completion) -> dict[str, Any]:
     message = body["choices"][0].get("message")
     message = message if isinstance(message, dict) else {}
     parts = message["content"] if isinstance(message.get("content"), list) else []
-    thoughts = [
-        part for part in parts if isinstance(part, dict) and part.get("type") not in ("text", REFUSAL)
-    ]
+    thoughts = [part for part in parts if isinstance(part, dict) and part.get("type") in THOUGHT_PARTS]
     reasoning = message.get("reasoning_content") or message.get("reasoning") or thoughts
     # Gemini counts its thinking in the total alone.
     shown = usage.get("prompt_tokens", 0) + usage.get("completion_tokens", 0)

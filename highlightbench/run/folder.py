@@ -44,6 +44,10 @@ class Run:
         return self.info["data"]["rows"] < self.info["data"]["split_rows"]
 
     @property
+    def keeps_rows(self) -> bool:
+        return (self.path / _ROWS).exists()
+
+    @property
     def selection(self) -> str:
         """Which rows it has, in words."""
         data = self.info["data"]
@@ -65,7 +69,7 @@ class Run:
         A folder that keeps no rows, as 0.1 wrote them, raises unless its data is as it was.
         """
         data = self.info["data"]
-        if (self.path / _ROWS).exists():
+        if self.keeps_rows:
             rows, image_hashes = unpack_rows(self.path / _ROWS)
             if images:
                 with suppress(InputError, OSError):
@@ -74,7 +78,10 @@ class Run:
             try:
                 questions = load_as_format_1(data["config"], data["split"], data["fingerprint"])
             except InputError as error:
-                raise InputError(f"{self.path} keeps no rows, so it needs its data: {error}") from error
+                raise InputError(
+                    f"{self.path} keeps no rows, so it needs its data: {error}. If that has moved, "
+                    f"`highlightbench score {self.path} --config FOLDER` gives it its rows."
+                ) from error
             if not questions:
                 raise InputError(f"the data of {self.path} ({data['config']}) has changed since it was run")
             rows = questions.rows
@@ -197,9 +204,19 @@ def replace_scores(run: Run, scores: dict[str, float], rows: Sequence[Row]) -> R
     with locked(run.path):
         if open_run(run.path).info != run.info:
             raise InputError(f"{run.path} changed while it was being scored")
-        kept = {} if (run.path / _ROWS).exists() else {run.path / _ROWS: pack_rows(rows)}
+        kept = {} if run.keeps_rows else {run.path / _ROWS: pack_rows(rows)}
         replace_files(kept | _score_files(run.path, scores))
     return Run(run.path, run.info, run.answers, scores)
+
+
+def keep_rows_from(run: Run, folder: Path) -> None:
+    """Gives a run that keeps no rows those of its data, which has moved to `folder`."""
+    data = run.info["data"]
+    if not (questions := load_as_format_1(str(folder), data["split"], data["fingerprint"])):
+        raise InputError(f"{folder} does not hold the data that {run.path} answered: drop --config")
+    answered = {answer.id for answer in run.answers}
+    with locked(run.path):
+        replace_files({run.path / _ROWS: pack_rows(row for row in questions.rows if row["id"] in answered)})
 
 
 def _score_files(path: Path, scores: Mapping[str, float]) -> dict[Path, bytes]:

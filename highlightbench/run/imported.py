@@ -16,14 +16,14 @@ from .records import ROW_NUMBER, Record
 
 _NAMED = 5
 # JSON with JSON in a string of it, or a list of token ids. A model may write that once, but not as a rule.
-_DUMP = re.compile(r"""[\[{].*?(?:\{\\"|'\{")|\[+\s*\d+(?:,?\s+\d+){3,}\s*\]+\Z""", re.DOTALL)
+_DUMP = re.compile(r"""[\[{].*?(?:\{\\"|'\{")|\[+\s*\d+(?:,?\s+(?:\d+|\.\.\.)){3,}\s*\]+\Z""", re.DOTALL)
 
 
 def import_answers(
     file: Path, split: Questions, questions: Questions, missing_as_wrong: bool = False
 ) -> list[Answer]:
     """An answer for each of `questions`, which are selected from `split`. The file may answer more."""
-    records = read_predictions(file)
+    records = _by_question_id(read_predictions(file), split, questions)
     rows_by_id = {name: _rows_by_id(name, records, split, questions) for name in {r.id_name for r in records}}
     found: dict[str, list[tuple[str, Reply]]] = defaultdict(list)
     unknown = []
@@ -59,6 +59,21 @@ def import_answers(
         raise InputError("\n  ".join([heading, *problems]))
     replies = (answered[id][0][1] if id in answered else Reply("", MISSING) for id in asked)
     return [Answer(id, reply.text, reply.finish_reason) for id, reply in zip(asked, replies, strict=True)]
+
+
+def _by_question_id(records: list[Record], split: Questions, questions: Questions) -> list[Record]:
+    """Beside a `question_id` that names our rows, `id` may be a row number or a provider's own."""
+    if not all(record.id_name == "id" and "question_id" in record.fields for record in records):
+        return records
+    renamed = [r._replace(id_name="question_id", id=id_text(r.fields["question_id"])) for r in records]
+
+    def are_known(records: list[Record]) -> bool:
+        rows = _rows_by_id(records[0].id_name, records, split, questions)
+        return all(record.id in rows for record in records)
+
+    ours = {id_text(row.get("question_id")) for row in split.rows} - {""}
+    is_better = len(ours) == len(split.rows) or not are_known(records)
+    return renamed if is_better and are_known(renamed) else records
 
 
 def _rows_by_id(

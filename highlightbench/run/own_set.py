@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -35,13 +36,14 @@ def read_own_set(folder: Path, split: str, as_format_1: bool = False) -> Iterato
     """
     opened: set[int] = set()
     splits: set[str] = set()
-    for file in _files_of(folder, split):
+    files, files_split = _files_of(folder, split)
+    for file in files:
         try:
             for place, record in _records(file):
                 try:
                     row = _columns(record)
                     if not as_format_1:
-                        splits.add(its_split := _split_named(id_text(row.get("split"))))
+                        splits.add(its_split := _split_named(id_text(row.get("split"))) or files_split)
                         if its_split not in ("", _split_named(split)):
                             continue
                         if "id" not in row and "question_id" in row:
@@ -63,17 +65,19 @@ def read_own_set(folder: Path, split: str, as_format_1: bool = False) -> Iterato
 
 
 def _split_named(word: str) -> str:
-    return next((name for name, words in _SPLIT_WORDS.items() if word.lower() in words), word.lower())
+    word = unicodedata.normalize("NFKC", word).lower().rstrip(".")
+    return next((name for name, words in _SPLIT_WORDS.items() if word in words), word)
 
 
-def _files_of(folder: Path, split: str) -> list[Path]:
+def _files_of(folder: Path, split: str) -> tuple[list[Path], str]:
+    """The files to read and, if they are named for another split, that one. A `split` column overrules it."""
     visible = [
         path
         for path in sorted(folder.rglob("*"))
         if not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
     ]
-    files = [path for path in visible if path.name in _METADATA]
-    files = files or [path for path in visible if path.suffix == ".parquet" and path.is_file()]
+    files = [path for path in visible if path.name.lower() in _METADATA]
+    files = files or [path for path in visible if path.suffix.lower() == ".parquet" and path.is_file()]
     if not files:
         raise InputError(f"{folder} has no Parquet files, and no metadata.jsonl or metadata.csv")
 
@@ -85,25 +89,25 @@ def _files_of(folder: Path, split: str) -> list[Path]:
     # What stands before the split's word names the set, as in `synthetic-test-` and `counterfactual-test-`.
     split_word = re.compile("|".join(map(re.escape, words)))
     stems = {split_word.split(str(file.relative_to(folder)).lower())[0] for file in chosen}
-    if not chosen:
-        splits = [name for name, words in _SPLIT_WORDS.items() if named(words)]
-        if splits:
-            raise InputError(f"{folder} has no {split} split: give --split {' or '.join(splits)}")
-        chosen = files
+    # `datasets` saves a table as `train`, whatever its column says.
+    others = [] if chosen else [name for name, words in _SPLIT_WORDS.items() if named(words)]
+    if len(others) > 1:
+        raise InputError(f"{folder} has no {split} split: give --split {' or '.join(others)}")
+    chosen = chosen or files
     parents = {file.parent for file in chosen}
-    if len(stems) > 1 or len(parents) > 1 or (len(chosen) > 1 and chosen[0].name in _METADATA):
+    if len(stems) > 1 or len(parents) > 1 or (len(chosen) > 1 and chosen[0].name.lower() in _METADATA):
         names = ", ".join(str(file.relative_to(folder)) for file in chosen[:5])
         raise InputError(f"{folder} holds several sets ({names}): name a folder that holds one")
-    return chosen
+    return chosen, others[0] if others else ""
 
 
 def _records(file: Path) -> Iterator[tuple[str, dict[str, Any] | str]]:
     """Where each record stands, and its columns or its line of JSON."""
-    if file.suffix == ".parquet":
+    if file.suffix.lower() == ".parquet":
         with pq.ParquetFile(file) as table:
             records = (record for batch in table.iter_batches(100) for record in batch.to_pylist())
             yield from ((f"row {number}", record) for number, record in enumerate(records, 1))
-    elif file.suffix == ".csv":
+    elif file.suffix.lower() == ".csv":
         header, rows = read_delimited(decode(file.read_bytes()), _is_header, "file_name, question and answer")
         yield from ((place, dict(zip(header, cells, strict=False))) for place, cells in rows)
     else:

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -18,7 +19,7 @@ from .records import CUT_SHORT, NEEDED, Fields, Record, find_columns, is_used, m
 
 MAX_CELLS = 10_000_000
 
-_COMPRESSIONS = (".gz", ".bz2", ".zst")
+_COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _EXCEL_CELL_LIMIT = 32_767
 _NOT_SPACE = re.compile(r"\S")
 
@@ -35,8 +36,8 @@ class _Object(dict[str, Any]):
 
 def read_predictions(file: Path) -> list[Record]:
     """Every record of the file, in its order."""
-    is_compressed = file.suffix.lower() in _COMPRESSIONS
-    reader = _READERS.get((file.with_suffix("") if is_compressed else file).suffix.lower())
+    codec = _COMPRESSIONS.get(file.suffix.lower())
+    reader = _READERS.get((file.with_suffix("") if codec else file).suffix.lower())
     if not reader:
         raise InputError(
             f"{file}: the name of a predictions file ends in one of {', '.join(_READERS)}, "
@@ -44,7 +45,8 @@ def read_predictions(file: Path) -> list[Record]:
         )
     with file.open("rb") as stored:
         try:
-            codec = pa.Codec.detect(file.name.lower()).name if is_compressed else None
+            if stored.peek(4).startswith(b"PAR1"):  # pandas' `.parquet.gzip` is compressed only inside.
+                codec = None
             content = (pa.CompressedInputStream(stored, codec) if codec else stored).read(MAX_BYTES + 1)
             _check_size(len(content))
             records = [make_record(place, fields) for place, fields in reader(content)]
@@ -85,7 +87,8 @@ def _document(place: str, value: Any) -> Iterable[PlacedFields]:
     if not isinstance(value, _Object):
         raise InputError("it holds neither a list of predictions nor an object")
     if isinstance(value.get("data"), list) and value.keys() & {"columns", "index"}:  # split
-        return _by_position(value)
+        rows = value["data"] if "columns" in value else [[cell] for cell in value["data"]]  # a series
+        return _frame_rows(rows, value.get("index"), value.get("columns", ["prediction"]))
     columns = find_columns([*value, "index"])
     if columns and isinstance(value.get(columns.id, value.get(columns.prediction or "")), list | dict):
         return _by_column(value)  # columns
@@ -111,38 +114,38 @@ def _fields(place: str, value: object) -> Fields:
 
 def _keyed(key: str, value: object) -> Fields:
     """A key's value is its prediction, or a record. The key is the id, unless that record has one."""
-    if isinstance(value, _Object) and (columns := find_columns([*value, "index"])) and columns.prediction:
-        return value.pairs if columns.id in value else [("id", key), *value.pairs]
+    is_a_providers = isinstance(value, _Object) and value.keys() & {"object", "choices", "role"}
+    if isinstance(value, _Object) and not is_a_providers and (columns := find_columns([*value, "index"])):
+        if columns.id in value:
+            return value.pairs
+        if columns.prediction:
+            return [("id", key), *value.pairs]
     return [("id", key), ("prediction", value)]
-
-
-def _by_position(table: _Object) -> Iterator[PlacedFields]:
-    rows = table["data"] if "columns" in table else [[value] for value in table["data"]]
-    names, labels = table.get("columns", ["prediction"]), table.get("index", range(len(rows)))
-    if not all(isinstance(part, list | range) for part in (names, labels, *rows)):
-        raise InputError("its columns, its index and each row of its data must be lists")
-    for number, (label, row) in enumerate(zip(labels, rows, strict=True), 1):
-        yield f"item {number}", _labelled(label, list(zip(names, row, strict=True)))
 
 
 def _by_column(table: _Object) -> Iterator[PlacedFields]:
     """A list for each column, or an object by row label."""
-    columns = [
-        (name, dict(enumerate(cells)) if isinstance(cells, list) else cells)
-        for name, cells in table.pairs
-        if isinstance(cells, list | dict) and is_used(name)
-    ]
-    if any(cells.keys() != columns[0][1].keys() for _, cells in columns):
+    columns = {n: cells for n, cells in table.pairs if isinstance(cells, list | dict) and is_used(n)}
+    # pandas would fill a gap with an empty reply, and keep one of two rows that share a label.
+    if len({frozenset(cells) if isinstance(cells, dict) else len(cells) for cells in columns.values()}) > 1:
         raise InputError("its ids and its predictions differ in number")
-    if any(len(getattr(cells, "pairs", cells)) > len(cells) for _, cells in columns):
+    if any(len(getattr(cells, "pairs", cells)) > len(cells) for cells in columns.values()):
         raise InputError("a row's label is repeated")
-    for number, label in enumerate(columns[0][1], 1):
-        yield f"item {number}", _labelled(label, [(name, cells[label]) for name, cells in columns])
+    return _frame_rows(columns)
 
 
-def _labelled(label: object, fields: Fields) -> Fields:
-    """A data frame may keep its ids as the rows' labels."""
-    return fields if find_columns(name for name, _ in fields) else [("index", label), *fields]
+def _frame_rows(data: Any, labels: Any = None, names: Any = None) -> Iterator[PlacedFields]:
+    """The rows of a data frame, which may keep its ids as their labels."""
+    if isinstance(data, list) and len({len(row) for row in data if isinstance(row, list)}) > 1:
+        raise InputError("the rows of its data differ in length")
+    try:
+        frame = pd.DataFrame(data, labels, names, dtype=object)
+    except TypeError as error:
+        raise InputError(f"it is not a table as pandas writes one ({error})") from error
+    has_ids = find_columns(frame.columns) is not None
+    for number, (label, *row) in enumerate(frame.itertuples(name=None), 1):
+        fields = list(zip(frame.columns, row, strict=True))
+        yield f"item {number}", fields if has_ids else [("index", label), *fields]
 
 
 def _read_parquet(content: bytes) -> Iterator[PlacedFields]:
@@ -177,7 +180,13 @@ def _read_inspect_log(content: bytes) -> Iterator[PlacedFields]:
 
 
 def _read_delimited(content: bytes) -> Iterator[PlacedFields]:
-    return _table(*read_delimited(decode(content), find_columns, NEEDED))
+    header, rows = read_delimited(decode(content), lambda cells: find_columns(_with_index(cells)), NEEDED)
+    return _table(_with_index(header), rows)
+
+
+def _with_index(header: list[str]) -> list[str]:
+    """pandas writes the rows' labels in a first column with no name."""
+    return ["index", *header[1:]] if header[:1] == [""] and not find_columns(header) else header
 
 
 def _read_workbook(content: bytes) -> Iterator[PlacedFields]:

@@ -1,11 +1,12 @@
 """One saved prediction: which of its fields is the id, and which hold the reply."""
 
+import re
 from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from ..scoring.replies import REFUSAL, UNKNOWN, Reply, ended, failed, read_reply
+from ..scoring.replies import FINISH_KEYS, REFUSAL, UNKNOWN, Reply, ended, failed, read_reply
 from .delimited import column_name, id_text
 
 # `answer` is left out on purpose: it names the gold answer, which would score 100%.
@@ -21,18 +22,17 @@ _WRAPPERS = (
     (ROW_NUMBER, "filtered_resps"),
     ("id", "epoch", "target", "output"),
 )
-_WRAPPER_FIELDS = ("generated_text", "choices", "candidates")
-_OTHER_FIELDS = (
-    "key",
-    "resps",
-    "input_text",
-    "finish_reason",
-    "stop_reason",
-    "error",
-    "refusal",
-    "status_code",
+# So is one that has an id, no prediction, and one of these.
+_WRAPPER_FIELDS = ("generated_text", "choices", "candidates", "message", "role")
+_ERROR_FIELDS = ("error", "error_message", "exception")
+_OTHER_FIELDS = ("key", "resps", "input_text", "content", "refusal", "status_code", "status", "success")
+_USED = {*_ID_NAMES, *_PREDICTION_NAMES, *sum(_WRAPPERS, ()), *_WRAPPER_FIELDS}
+_USED |= {*FINISH_KEYS, *_ERROR_FIELDS, *_OTHER_FIELDS}
+# A client's exception or a server's error, saved as text in the reply's place.
+_ERROR_TEXT = re.compile(
+    r"""(?:\w+: )?Error code: [45]\d\d\b|\[?\{["']error["']: ?\{["'](?:message|code|type)["']"""
 )
-_USED = {*_ID_NAMES, *_PREDICTION_NAMES, *sum(_WRAPPERS, ()), *_WRAPPER_FIELDS, *_OTHER_FIELDS}
+_BAD_STATUS = re.compile(r"[45]\d\d|error|errored|failed|failure|timeout", re.IGNORECASE)
 
 # Stands for a field that a short line lacks, or that a spreadsheet has cut at its limit.
 CUT_SHORT = object()
@@ -62,14 +62,28 @@ class Record(NamedTuple):
             return failed("its line is cut short, or its text is cut at a spreadsheet cell's limit")
         reply = read_reply(self.saved, keys)
         fields = {name: value for name, value in self.fields.items() if value is not CUT_SHORT}
-        if id_text(fields.get("status_code")).startswith(("4", "5")):
-            return failed(f"HTTP status {id_text(fields['status_code'])}")
-        if "{" not in reply.text and _is_set(fields.get("error")):
-            return failed(fields["error"])
+        if failure := _failure(reply.text, fields):
+            return failed(failure)
         if _is_set(refusal := fields.get("refusal")):
             return Reply(reply.text or str(refusal), REFUSAL)
-        ending = fields.get("finish_reason", fields.get("stop_reason", UNKNOWN))
+        ending = next((fields[name] for name in FINISH_KEYS if name in fields), UNKNOWN)
         return reply if ending == UNKNOWN else ended(reply, ending)
+
+
+def _failure(text: str, fields: dict[str, Any]) -> object:
+    """What shows that the request failed, if anything does."""
+    if (status := id_text(fields.get("status_code"))).startswith(("4", "5")):
+        return f"HTTP status {status}"
+    if _ERROR_TEXT.match(text):
+        return text
+    # Beside a finished object, an error or a status may be a grader's.
+    if "}" not in text and (errors := [fields[n] for n in _ERROR_FIELDS if _is_set(fields.get(n))]):
+        return errors[0]
+    if not text.strip() and _BAD_STATUS.fullmatch(status := id_text(fields.get("status"))):
+        return f"it has no text, and the status {status}"
+    if not text.strip() and id_text(fields.get("success")).lower() == "false":
+        return "it has no text, and `success` is false"
+    return None
 
 
 def is_used(name: object) -> bool:
@@ -103,9 +117,8 @@ def _find_columns(header: tuple[str, ...]) -> Columns | None:
 def make_record(place: str, pairs: Fields) -> Record:
     columns = find_columns(name for name, _ in pairs)
     fields = {column_name(name): value for name, value in pairs if is_used(name)}
-    if not columns or not (
-        columns.prediction or fields.keys() - {*_ID_NAMES, "error"} or _is_set(fields["error"])
-    ):
+    has_reply = fields.keys() & {*_PREDICTION_NAMES, *_WRAPPER_FIELDS, *(names[-1] for names in _WRAPPERS)}
+    if not columns or not (has_reply or _is_set(fields.get("error"))):
         raise InputError(f"{place} needs {NEEDED}, and has {[name for name, _ in pairs][:20]}")
     id_name = column_name(columns.id)
     id = "" if fields[id_name] is CUT_SHORT else id_text(fields[id_name])

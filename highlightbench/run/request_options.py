@@ -9,13 +9,15 @@ from ..errors import InputError
 OPENAI, ANTHROPIC, GEMINI = "api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com"
 
 _CAPS = ("max_tokens", "max_completion_tokens")
-_THINKING = ("reasoning_effort", "chat_template_kwargs", "thinking")
+# vLLM, SGLang and llama.cpp pass this to the chat template.
+_TEMPLATE = "chat_template_kwargs"
+_THINKING = ("reasoning_effort", _TEMPLATE, "thinking")
 # These would change the question, or the form of the reply.
 _RESERVED = ("model", "messages", "stream", "n")
 _CONTEXT_IS_FULL = re.compile(r"context|max_model_len|max_new_tokens. must be <=", re.IGNORECASE)
 _TOO_LARGE = re.compile(
     r"too (?:large|high|big|long)|at most|less than|greater than|larger than|exceed|maximum|range|between"
-    r"|<=|\d > \d",
+    r"|<=|\d > \d|\[1, ?\d+\]",
     re.IGNORECASE,
 )
 
@@ -27,17 +29,19 @@ class RequestOptions:
         extra = settings.get("extra_body", {})
         if reserved := [name for name in _RESERVED if name in extra]:
             raise InputError(f"--extra-body cannot set {reserved[0]!r}, which is the run's to set")
+        cap = "max_completion_tokens" if host == OPENAI else "max_tokens"
         options = {
-            _CAPS[host == OPENAI]: settings["max_new_tokens"],
+            **({} if extra.keys() & _CAPS else {cap: settings["max_new_tokens"]}),
             "temperature": settings.get("temperature", 0),
             # Some providers refuse these two, so they are sent only when they were set.
             **({"top_p": settings["top_p"]} if settings.get("top_p", 1) < 1 else {}),
             **({"seed": settings["seed"]} if settings.get("seed") else {}),
-            **(_thinking(host, settings["thinking"] == "on") if "thinking" in settings else {}),
+            **(_thinking(host, settings) if "thinking" in settings else {}),
         }
-        if extra.keys() & _CAPS:
-            del options[_CAPS[host == OPENAI]]
-        self.current = {name: value for name, value in (options | extra).items() if value is not None}
+        merged = options | extra
+        if _TEMPLATE in options and isinstance(extra.get(_TEMPLATE), dict):  # The switch stays among theirs.
+            merged[_TEMPLATE] = options[_TEMPLATE] | extra[_TEMPLATE]
+        self.current = {name: value for name, value in merged.items() if value is not None}
         self._fixed = {*extra, *(["temperature"] if "temperature" in settings else [])}
         self._lowest_cap = lowest_cap
 
@@ -53,13 +57,13 @@ class RequestOptions:
             return None
         rest = {name: value for name, value in sent.items() if name != blamed}
         if blamed == cap:
-            if _TOO_LARGE.search(message) or is_about_one_question(message):
-                return rest | {cap: sent[cap] // 2} if sent[cap] // 2 >= self._lowest_cap else None
-            return rest | {_CAPS[1]: sent[cap]} if cap == _CAPS[0] else None
-        if sent[blamed] == {"type": "adaptive"}:  # Earlier Claude models take a budget instead.
-            return rest | {
-                blamed: {"type": "enabled", "budget_tokens": max(1024, sent.get(cap or "", 0) // 2)}
-            }
+            is_too_large = _TOO_LARGE.search(message) or is_about_one_question(message)
+            # vLLM names both fields when it refuses the number, and then quotes it.
+            asks_for_other = "max_completion_tokens" in message and str(sent[cap]) not in message
+            if cap == "max_tokens" and (asks_for_other or not is_too_large):
+                return rest | {"max_completion_tokens": sent[cap]}
+            half = sent[cap] // 2
+            return rest | {cap: half} if is_too_large and half >= self._lowest_cap else None
         if blamed == "temperature" or (blamed in _THINKING and rest.keys() & _THINKING):
             return rest
         return None
@@ -71,14 +75,17 @@ def is_about_one_question(message: str) -> bool:
 
 
 def _mention(name: str) -> re.Pattern[str]:
-    # A server may call the cap by its own name, such as Gemini's maxOutputTokens.
-    pattern = "max_?(?:completion|output|new)?_?tokens" if name in _CAPS else re.escape(name)
-    return re.compile(rf"\b{pattern}\b", re.IGNORECASE)
+    # A server may use its own word, such as Gemini's maxOutputTokens.
+    words = dict.fromkeys(_CAPS, "max_?(?:completion|output|new)?_?tokens")
+    words["temperature"] = "temperature|sampling parameters?"
+    # The message is still JSON, in which a line starts after the two characters `\n`.
+    return re.compile(rf"(?:\b|(?<=\\n))(?:{words.get(name, re.escape(name))})\b", re.IGNORECASE | re.ASCII)
 
 
-def _thinking(host: str | None, on: bool) -> dict[str, Any]:
-    if host == ANTHROPIC:
-        return {"thinking": {"type": "adaptive" if on else "disabled"}}
+def _thinking(host: str | None, settings: Mapping[str, Any]) -> dict[str, Any]:
+    on = settings["thinking"] == "on"
+    if host == ANTHROPIC:  # Its compatible server refuses the type `adaptive`, whatever the model.
+        budget = max(1024, settings["max_new_tokens"] // 2)
+        return {"thinking": {"type": "enabled", "budget_tokens": budget} if on else {"type": "disabled"}}
     effort = {"reasoning_effort": "medium" if on else "none"}
-    # vLLM, SGLang and llama.cpp pass this to the chat template.
-    return effort if host in (OPENAI, GEMINI) else effort | {"chat_template_kwargs": {"enable_thinking": on}}
+    return effort if host in (OPENAI, GEMINI) else effort | {_TEMPLATE: {"enable_thinking": on}}

@@ -128,7 +128,9 @@ def get_answers(
 
     It fills the back end's prompt template, and asks identical prompts on one image once.
     """
-    twins = {ids[0]: ids[1:] for group in groups for ids in _twins(backend, group)}
+    is_imported = isinstance(backend, _Imported)  # Its answers were made one by one, and may differ.
+    sets = ([id] for group in groups for id in group.prompts) if is_imported else _same_prompts(groups)
+    twins = {ids[0]: ids[1:] for ids in sets}
     asked = [
         Group(
             {id: fill_template(backend.settings, text) for id, text in group.prompts.items() if id in twins},
@@ -137,7 +139,7 @@ def get_answers(
         for group in groups[processes.index :: processes.count]
     ]
     total = already_answered + sum(len(group.prompts) for group in groups)
-    hidden = processes.index > 0 or not groups or isinstance(backend, _Imported)
+    hidden = processes.index > 0 or not groups or is_imported
     with tqdm(total=total, initial=already_answered, unit="question", smoothing=0, disable=hidden) as bar:
 
         def keep_and_count(answer: Answer) -> None:
@@ -163,7 +165,7 @@ def count_prompts(backend: Backend, questions: Questions, out: Path | None, max_
     """How many prompts `run` would put to the model with the images: each once, and none that is answered."""
     answered = earlier_answers(backend, questions, out, max_pixels)
     groups = make_groups(questions.rows, "image", max_pixels)
-    return sum(answered.keys().isdisjoint(ids) for group in groups for ids in _twins(backend, group))
+    return sum(answered.keys().isdisjoint(ids) for ids in _same_prompts(groups))
 
 
 def earlier_answers(
@@ -190,12 +192,13 @@ class _Imported(Backend):
         return (self._answers[id] for group in groups for id in group.prompts)
 
 
-def _twins(backend: Backend | None, group: Group) -> Iterable[list[str]]:
-    """The ids of each distinct prompt. Imported answers were made one by one, so each stands alone."""
-    ids: dict[str, list[str]] = {}
-    for id, prompt in group.prompts.items():
-        ids.setdefault(id if isinstance(backend, _Imported) else prompt, []).append(id)
-    return ids.values()
+def _same_prompts(groups: Iterable[Group]) -> Iterator[list[str]]:
+    """The ids that share each prompt on each image."""
+    for group in groups:
+        ids: dict[str, list[str]] = {}
+        for id, prompt in group.prompts.items():
+            ids.setdefault(prompt, []).append(id)
+        yield from ids.values()
 
 
 def _copy(answer: Answer, id: str) -> Answer:
@@ -214,7 +217,7 @@ def _reuse_answers(folder: RunFolder, groups: Sequence[Group], others: Iterable[
         if new := (found.keys() & missing) - known.keys():
             _say(f"Taking {len(new):,} answers from {path}, which has the same model, settings and data")
         known = found | known
-    for ids in (ids for group in groups for ids in _twins(None, group)):
+    for ids in _same_prompts(groups):
         if answered := [known[id] for id in ids if id in known]:
             for id in ids:
                 if id not in folder.answers:

@@ -12,7 +12,13 @@ Answer = dict[str, Any]
 
 # One object with nothing in it that could be a placeholder, and no list round it.
 _ONE_PLAIN_OBJECT = re.compile(r"([^{\[]*+)\{[^{}<….]*+(?:\.(?!\.)[^{}<….]*+)*+\}[^{]*+")
-_JOINS_ALTERNATIVES = re.compile(r"[\s`*$\\]*+(?:,|,?\s*+(?:or|and|/))[\s`*$\\]*+", re.IGNORECASE)
+_JOINS_ALTERNATIVES = re.compile(
+    r"[\s`*$\\]*+(?:,|,?\s*+(?:or(?: maybe| perhaps| possibly)?|and|/))(?:[\s`*$\\]|json)*+", re.IGNORECASE
+)
+# A key that lacks one of its quotes, or has `=` for its colon. After a letter, a brace is LaTeX's.
+_MISWRITTEN_KEY = re.compile(r"""\{(?<![a-zA-Z^_$]\{)\s*+(?:["'](\w++)\s*+:|(\w++)(?:["']\s*+:|\s*+=))""")
+# GLM puts these round its answer, or round a value inside it.
+_BOX_MARK = re.compile(r"<\|(?:begin|end)_of_box\|>")
 _ENDS_WITH_A_KEY = re.compile(r"""["']\s?:\s?\[?\Z""")
 _UP_TO_A_BRACE = re.compile(r"[^{}]*+")
 _QUOTED_KEY = re.compile(r"""["'“‘]([^"'“”‘’\n]++)(?=["'”’]\s*+:)""")
@@ -56,7 +62,8 @@ def extract(text: str, keys: Set[str]) -> Answer | str:
 
 def opens_with_answer(text: str, keys: Set[str]) -> bool:
     """Whether the first thing said is the answer, and no later attempt takes it back."""
-    attempts = _Search(text, keys).attempts
+    search = _Search(text, keys)
+    text, attempts = search.text, search.attempts
     if not attempts or not _DRESSING.fullmatch(text, 0, attempts[0].start):
         return False
     first, last = attempts[0].result, attempts[-1].result
@@ -66,15 +73,16 @@ def opens_with_answer(text: str, keys: Set[str]) -> bool:
 
 
 def ends_with_answer(text: str, keys: Set[str]) -> bool:
-    attempts = _Search(text, keys).attempts
-    return bool(attempts and _DRESSING.fullmatch(text, attempts[-1].end))
+    search = _Search(text, keys)
+    return bool(search.attempts and _DRESSING.fullmatch(search.text, search.attempts[-1].end))
 
 
 class _Search:
     """Every attempt at the answer in a text, in order."""
 
     def __init__(self, text: str, keys: Set[str]) -> None:
-        self._text, self._keys, self._last_brace = text, keys, text.rfind("}")
+        self.text = text = _BOX_MARK.sub("", text)
+        self._keys, self._last_brace = keys, text.rfind("}")
         self.attempts: list[_Attempt] = []
         self.other: Answer | None = None
         self.fallback: Answer | str = "no_json"
@@ -94,6 +102,16 @@ class _Search:
             if not (after_broken and _ENDS_WITH_A_KEY.search(text, max(position, start - 5), start)):
                 self._weigh(literal, start, end)
             position, after_broken = end, literal.ending is Ending.BROKEN
+        if self.attempts:
+            self._note_miswritten_attempt()
+
+    def _note_miswritten_attempt(self) -> None:
+        """One that is too broken for the reader still takes back the draft before it."""
+        for found in _MISWRITTEN_KEY.finditer(self.text, self.attempts[-1].end):
+            if (found[1] or found[2]).casefold() in self._keys:
+                reason = "no_json" if self._last_brace > found.start() else "truncated"
+                self.attempts.append(_Attempt(reason, found.start(), len(self.text)))
+                return
 
     def _weigh(self, literal: Literal, start: int, end: int) -> None:
         value, ending, _, unclosed = literal
@@ -103,7 +121,7 @@ class _Search:
         if ending is not Ending.CUT and not any(id(found) in unclosed for found in objects):
             objects = [found for found in objects if self._keys <= found.keys() and not self._is_echo(found)]
             if objects and not any(_blanks(found[key]) for found in objects for key in self._keys):
-                if last and draft and _JOINS_ALTERNATIVES.fullmatch(self._text, last.end, start):
+                if last and draft and _JOINS_ALTERNATIVES.fullmatch(self.text, last.end, start):
                     objects.insert(0, draft)
                 self.attempts.append(_Attempt(self._as_one(objects), start, end))
                 return
@@ -154,7 +172,7 @@ class _Search:
         return all(_repeats(found[key], draft[key], unclosed) for key in compared)
 
     def _names_a_key_later(self, position: int) -> bool:
-        rest = _UP_TO_A_BRACE.match(self._text, position)
+        rest = _UP_TO_A_BRACE.match(self.text, position)
         return rest is not None and any(key.casefold() in self._keys for key in _QUOTED_KEY.findall(rest[0]))
 
     def _pass_over(self, value: Any) -> None:
@@ -167,10 +185,10 @@ class _Search:
 
     def _give_up(self, start: int) -> None:
         """What is past the limits may hold the last attempt, so no earlier one counts."""
-        rest = self._text[start:].casefold()
+        rest = self.text[start:].casefold()
         reason = "no_json" if "}" in rest else "truncated"
         if any(f"{key}{after}" in rest for key in self._keys for after in "\"'”’:\\ *") or not self.attempts:
-            self.attempts.append(_Attempt(reason, start, len(self._text)))
+            self.attempts.append(_Attempt(reason, start, len(self.text)))
 
 
 def _repeats(value: Any, draft: Any, unclosed: frozenset[int]) -> bool:

@@ -11,16 +11,17 @@ _MARKED = re.compile(
     r"\\boxed\{(?P<box>(?:[^{}]++|\{[^{}]*+\})*+)\}"
     r"|<answer>(?P<tags>(?:[^<]++|<(?!/?answer>))*+)</answer>"
     r"|<\|begin_of_box\|>(?P<glm>[^<]*+)<\|end_of_box\|>"
-    r"|\banswer(?:\*\*)?+(?:\s*+:|\s++is\b:?+)(?:\*\*(?=\s))?+\s*+(?=(?P<line>[^\n]*+))",
+    r"|\banswer(?:\*\*)?+(?:\s*+[:：]|\s++is\b:?+)(?:\*\*(?=\s))?+\s*+(?=(?P<line>[^\n]*+))",
     re.IGNORECASE,
 )
 _ANOTHER_CHOICE = re.compile(r"[\s$]*+(?:,|,?\s*+(?:or|and))[\s$]*+", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"[.!]\s++(?=[A-Z])")
+_SENTENCE_END = re.compile(r"[.!]\s++(?=[A-Z])|,? (?:because|since)\b")
+_END_OF_TURN = re.compile(r"<(?:\|(?:im_end|end|endoftext|eot_id|return)\||/s|eos|end_of_\w++|turn\|)>")
 
 
 def lone_values(text: str, key: str) -> list[Any]:
     """The readings of the value that the reply marks last as its answer, or else of the whole reply."""
-    text = text.strip()
+    text = _END_OF_TURN.sub("", text).strip()
     marked = list(_MARKED.finditer(text[-_LONGEST:]))
     if not marked:
         return _readings(text, key) if len(text) <= _LONGEST else []

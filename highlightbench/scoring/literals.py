@@ -30,12 +30,12 @@ _STRING = (
     r"""|\\"[^"\\\n]*+\\"|``[^`'\n]*+''|`[^`\n]++`"""
 )
 _OPEN_STRING = rf"""(?:"{_IN_DOUBLE}|'{_IN_SINGLE}|[“‘][^“”‘’\n]*+|\\"[^"\\\n]*+)\\?\Z"""
-_COMMAND = r"\\(?!right\b|q?quad)[a-zA-Z]++(?:\{[^{}\n]*+\})?+"
+_COMMAND = r"\\(?!right\b|q?quad|n\b)[a-zA-Z]++(?:\{[^{}\n]*+\})?+"
 _BARE_KEY = r"\\[a-z]++\{[^{}\n]*+\}|\*\*[^*{}\n]++\*\*|(?:[\w-]++|\\_)++"
 _COLON = rf"{_GAP}[:：]{_GAP}"
 _KEY = rf"(?P<key>{_STRING}|{_BARE_KEY}){_COLON}"
 _BARE_PIECE = (
-    rf"""[^\n,:"“”`{{}}\[\]()\\/\#<]++|/(?![/*])|\#(?!\s)|{_COMMAND}|\\[%_&\#*]|\{{,\}}"""
+    rf"""[^\n,:"“”`{{}}\[\]()\\/\#<]++|/(?![/*])|\#(?!\s)|{_COMMAND}|\\[-+.%_&\#*]|\{{,\}}"""
     r"|\([^(){}\n]*+\)|\[[^\[\]{}\"\n]*+\]|<[^<>{}\n]*+>|<"
 )
 # Only where one value is due: in a list, `1,240` is two.
@@ -51,7 +51,7 @@ def _patterns(key: str, bare_piece: str) -> tuple[re.Pattern[str], re.Pattern[st
     # Asking for a separator after each value stops a stray quote from swallowing the prose that follows.
     item = (
         rf"{_GAP}(?:\\?(?P<closing>[\]}})])|{key}(?:(?:<(?=\[))?\\?(?!{_NUMBERED})(?P<opening>[\[({{])(?!,\}})"
-        rf"|(?P<scalar>{scalar}){_GAP}(?:,|(?=\\?[\]}})]))))"
+        rf"|(?P<scalar>{scalar}){_GAP}(?:[,，]|(?=\\?[\]}})]))))"
     )
     return re.compile(item), re.compile(rf"{_GAP}{key}(?P<scalar>{_OPEN_STRING}|{scalar}|){_GAP}\\?{_END}")
 
@@ -79,7 +79,9 @@ _PRINTED_NUMBER = re.compile(
 # A word with no quotes is a label only where one is asked for. `{"count": about four}` is not read.
 _LABEL_KEYS = frozenset({"row", "rows", "column", "columns", "ranking", "values"})
 _ELLIPSES = ("...", "…")
-_BARE_PLACEHOLDER = re.compile(r"[?NXnx]|integer|number|label|true(?: or | ?[/|] ?)false")
+_BARE_PLACEHOLDER = re.compile(
+    r"[?NXnx]|int(?:eger)?|number|float|str(?:ing)?|bool(?:ean)?|label|true(?: or | ?[/|] ?)false"
+)
 # A description such as `<the model's name>`. A label has capitals or digits far more often.
 _DESCRIPTION = re.compile(r"<[a-z_' ]*?(?:label|number|integer|name|answer)[a-z_' ]*+>")
 _PLACEHOLDER_WORD = re.compile(

@@ -20,11 +20,13 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufe0e\ufe0f\ufeff]+")
 _DASH = re.compile("[\u2010-\u2015\u2212\u2e3a\u2e3b]")
 _ARROW = "[\u2190-\u21ff\u2794-\u27bf\u27f0-\u27ff\u2b05-\u2b0d▲▼▴▾]"
 _ARROWS = re.compile(rf"\({_ARROW}++\)|{_ARROW}++")
-_BOLD = re.compile(r"\*\*(.+?)\*\*|\A__(.+)__\Z")
+_BOLD = re.compile(r"\*\*(.+?)\*\*|\A__(.+)__\Z|\A<[ub]>(.+)</[ub]>\Z")
 # Matched against the reversed text, where a search for the end would take quadratic time.
 _REVERSED_CITATIONS = re.compile(r"(?:\][0-9]++(?:[,;-][0-9]++)*+\[)++")
 _RAISED_OR_LOWERED = re.compile("(?<=[0-9])(?:([⁺⁻]?[⁰¹²³⁴-⁹])|[₀-₉])")
 _BRACED_POWER = re.compile(r"\^\{([-+]?[0-9]++)\}")
+_RAISED_SIGN = re.compile(r"\^(?:\{([*†‡]++)\}|([*†‡]))")
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _WORDS = {"yes": "true", "no": "false", "n/a": None}
 
 # JSON reads the start of `\textbf` as a tab, and so on.
@@ -72,6 +74,7 @@ def without_markup(text: str) -> str:
     text = _STYLED.sub(r"\1", _STYLED.sub(r"\1", _MATH.sub(r"\1", text.replace("{,}", ","))))
     text = _COMMAND.sub(lambda command: _SYMBOLS.get(command[1], command[0]), text)
     text = _BRACED_POWER.sub(r"^\1", _SMALL_SPREAD.sub(r"\1", text))
+    text = _RAISED_SIGN.sub(r"\1\2", text)
     return bold[1] if (bold := _BOLD_TOKEN.fullmatch(text)) else text
 
 
@@ -83,10 +86,10 @@ def _clean(text: str) -> str:
             # NFKC would make 102 of 10², so such a digit is marked first, as LaTeX marks it.
             text = _RAISED_OR_LOWERED.sub(lambda digit: ("^" if digit[1] else "_") + digit[0], text)
             text = unicodedata.normalize("NFKC", text)
-        text = "".join(_DASH.sub("-", _INVISIBLE.sub("", text)).split())
+        text = "".join(_DASH.sub("-", _INVISIBLE.sub("", text)).translate(_STRAIGHT_QUOTES).split())
         text = _ARROWS.sub("", text) or text
     text = "".join(text.casefold().split())
-    if "**" in text or "__" in text:
+    if "**" in text or "__" in text or "</" in text:
         text = "".join(filter(None, _BOLD.split(text)))
     if len(text) > 2 and text[0] + text[-1] in ("<>", "``"):  # The prompt's brackets, or a code span.
         text = text[1:-1]

@@ -14,16 +14,16 @@ STOP, LENGTH, REFUSAL, UNKNOWN, MISSING = "stop", "length", "refusal", "unknown"
 _FINISH_REASONS = {
     name: meaning
     for meaning, names in {
-        STOP: "stop end_turn stop_sequence eos eos_token completed",
+        STOP: "stop end_turn stop_sequence eos eos_token complete completed",
         LENGTH: "length max_tokens max_output_tokens model_length model_context_window_exceeded",
         REFUSAL: "refusal content_filter content_filtered safety image_safety recitation blocklist spii "
-        "prohibited_content sensitive",
+        "prohibited_content image_prohibited_content image_recitation sensitive guardrail_intervened",
         MISSING: "missing error abort aborted cancelled failed timeout network_error in_progress queued "
         "insufficient_system_resource",
     }.items()
     for name in names.split()
 }
-_FINISH_KEYS = ("finish_reason", "stop_reason", "finishReason", "done_reason")
+FINISH_KEYS = ("finish_reason", "stop_reason", "finishReason", "done_reason")
 # VLMEvalKit and lmms-eval store these in place of a reply.
 _FAILURE_MARKS = (
     "Failed to obtain answer via API",
@@ -31,15 +31,18 @@ _FAILURE_MARKS = (
     "[LMMS_EVAL_BUDGET_EXCEEDED",
 )
 _TEXT_PARTS = ("text", "output_text")
-_THOUGHT_PARTS = ("thinking", "reasoning", "redacted_thinking", "reasoning_text")
+THOUGHT_PARTS = ("thinking", "reasoning", "redacted_thinking", "reasoning_text")
 _TOKEN_IDS = re.compile(r"(?:token|input|output|completion|generated)_?ids|sequences|tokens")
-_DUMPED_WRAPPER = (
-    r"""[{\[](?:[^"']*+["'])+?(?:choices|generated_text|candidates|custom_id|status_code|role)["']"""
-)
+_WRAPPER_KEYS = "choices|generated_text|candidates|custom_id|status_code|role|done_reason"
+_DUMPED_WRAPPER = rf"""[{{\[](?:[^"']*+["'])+?(?:{_WRAPPER_KEYS})["']"""
 _PRINTED_OBJECT = re.compile(
-    r"\[?(?:ChatCompletion\w*|ModelResponse|RequestOutput|Message|Response|GenerateContentResponse)"
-    r"\((?:id|request_id|content|candidates)=|\[?tensor\(\["
+    r"\[?(?:ChatCompletion\w*+|(?:Model|Chat|Generate|GenerateContent)?Response|(?:Request|Model)Output"
+    r"|(?:AI)?Message|Choice|(?:Text|Thinking)Block)"
+    r"\(\s*+(?:id|request_id|model|content|candidates|sdk_http_response|finish_reason|citations|signature)="
+    r"|sdk_http_response=|model='[^']*+' (?:created_at|choices)=|\[?tensor\(\["
 )
+# Text under one of these names is a reply or an error in a wrapper, and no answer under a wrong key.
+_WRAPPER_WORDS = {"text", "content", "reply", "response", "output", "completion", "message", "detail"}
 # A quick test that lets nearly all plain text skip the rest of this module.
 MAY_HIDE_A_REPLY = re.compile(
     "|".join(
@@ -88,7 +91,8 @@ def read_reply(saved: object, keys: Set[str] = frozenset()) -> Reply:
 
 def ended(reply: Reply, finish_reason: object) -> Reply:
     """The reply with the ending that its server gave. No text and no known ending is a failed request."""
-    name = str(getattr(finish_reason, "name", finish_reason)).strip().lower()
+    # Gemini's compatible server writes "content_filter: PROHIBITED_CONTENT".
+    name = str(getattr(finish_reason, "name", finish_reason)).partition(":")[0].strip().lower()
     meaning = _FINISH_REASONS.get(name, reply.finish_reason)
     if reply.failure or reply.finish_reason == REFUSAL:
         return reply
@@ -131,7 +135,7 @@ def _from_text(text: str) -> Reply:
 
 def _unwrap(saved: Any, keys: Set[str] | None) -> Reply:
     """`keys` is None inside a wrapper, where an object cannot be the answer itself."""
-    if saved is None or (isinstance(saved, float) and saved != saved):
+    if saved is None or (isinstance(saved, float) and saved != saved) or type(saved).__name__ == "NAType":
         return Reply("")
     if isinstance(saved, bytes):
         saved = saved.decode(errors="replace")
@@ -152,7 +156,8 @@ def _unwrap(saved: Any, keys: Set[str] | None) -> Reply:
         return reply
     if any(_TOKEN_IDS.fullmatch(str(key)) and not isinstance(fields[key], Number) for key in fields):
         raise NotAReply(_DECODE_FIRST)
-    if keys is not None and isinstance(saved, Mapping) and all(map(_is_plain, fields.values())):
+    wraps_text = any(isinstance(fields[name], str) for name in _WRAPPER_WORDS & fields.keys())
+    if keys is not None and isinstance(saved, Mapping) and _is_plain([*fields.values()]) and not wraps_text:
         return _as_json(fields)  # An answer under other keys than those asked for.
     raise NotAReply(f"{_describe(saved)} is no wrapper that we know. {_KNOWN}")
 
@@ -168,8 +173,11 @@ def _from_list(items: Sequence[Any], keys: Set[str] | None) -> Reply:
         if "assistant" not in roles or roles[-1] == "user":
             raise NotAReply("it is a conversation that does not end with the assistant's turn")
         return _message(records[len(roles) - 1 - roles[::-1].index("assistant")])
-    if all(record.get("type") in (*_TEXT_PARTS, *_THOUGHT_PARTS, REFUSAL) for record in records):
+    kinds = [record.get("type") for record in records]
+    if all(kind in (*_TEXT_PARTS, *THOUGHT_PARTS, REFUSAL) for kind in kinds):
         return _content(records)
+    if kinds[-1] == "message" and all(kind in THOUGHT_PARTS for kind in kinds[:-1]):  # A response's `output`.
+        return _unwrap(items[-1], None)
     if len(items) == 1:
         return _unwrap(items[0], keys)
     if keys is not None and _is_plain(items):
@@ -211,19 +219,21 @@ def _from_wrapper(record: Mapping[str, Any]) -> Reply | None:
         return _choice(_only(record["outputs"]))
     if "role" in record or record.get("type") in _TEXT_PARTS:
         reply = _message(record) if "role" in record else _content([record])
-        endings = [record[key] for key in _FINISH_KEYS if record.get(key)]
+        endings = [record[key] for key in FINISH_KEYS if record.get(key)]
         return ended(reply, endings[0]) if endings else reply
-    if "role" in _fields(record.get("message")) or record.keys() & _FINISH_KEYS:
+    if "role" in _fields(record.get("message")) or record.keys() & FINISH_KEYS:
         return _choice(record)
+    if isinstance(record.get("messages"), list):
+        return _from_list(record["messages"], None)
     return None
 
 
 def _choice(choice: Mapping[str, Any]) -> Reply:
     if choice.get("error"):
         return failed(choice["error"])
-    if choice.get("delta") is not None:
+    if choice.get("delta") is not None and choice.get("message") is None:  # Perplexity sends both.
         raise NotAReply("it is one chunk of a streamed reply: join the chunks' text first")
-    ending = next((choice[key] for key in _FINISH_KEYS if key in choice), None)
+    ending = next((choice[key] for key in FINISH_KEYS if key in choice), None)
     if choice.get("message") is not None:
         return ended(_message(_fields(choice["message"])), ending)
     texts = [choice[key] for key in ("text", "prediction", "response", "content") if key in choice]
@@ -254,8 +264,9 @@ def _content(parts: Sequence[Any]) -> Reply:
             texts.append(part.get("text") or part["refusal"])
             refused = True
         elif kind in _TEXT_PARTS and not part.get("thought"):
-            texts.append(part["text"] or "")
-        elif kind not in (*_TEXT_PARTS, *_THOUGHT_PARTS):
+            # A part of Gemini's may hold only the signature of its thoughts.
+            texts.append((part.get("text") if "thoughtSignature" in part else part["text"]) or "")
+        elif kind not in (*_TEXT_PARTS, *THOUGHT_PARTS, "reference"):  # The last is Mistral's citation.
             raise NotAReply(f"it has a part of the type {kind!r}, which is neither text nor a thought")
     return Reply("".join(texts), REFUSAL if refused else UNKNOWN)
 

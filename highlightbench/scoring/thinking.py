@@ -16,22 +16,36 @@ THOUGHT_MARKS = {
     "<|begin_of_thought|>": "<|end_of_thought|>",  # OpenThoughts, Sky-T1
     "<|inner_prefix|>": "<|inner_suffix|>",  # Apertus
     "<|channel|>analysis": "<|end|>",  # gpt-oss
+    "<|open|>think<|sep|>": "<|close|>think<|sep|>",  # Kimi K3
+    "<|content_thinking|>": "<|end_message|>",  # Inkling
+    "[unused16]": "[unused17]",  # openPangu
 }
-# These are marks only at the very start. The first is gpt-oss, decoded without its special tokens.
+# These are marks only at the very start.
 _FIRST_WORDS = {
-    "analysis": "assistantfinal",
     "Here are my reasoning steps:": "[BEGIN FINAL RESPONSE]",  # Apriel
-    "Here is my thought process:": "Here is my response:",  # Granite
+    "to=self": "to=user",  # Muse
+    "[Start thinking]": "[End thinking]",  # as llama.cpp's command prints a thought
 }
-_FIRST_WORD = re.compile("|".join(map(re.escape, _FIRST_WORDS)).replace("analysis", r"analysis(?=[^\s:,.])"))
-# What shows that a thought came before it. `<|end|>` does not: other models end their turn with it.
-_CLOSERS = {*THOUGHT_MARKS.values(), "[BEGIN FINAL RESPONSE]", "<|channel|>final"} - {"<|end|>"}
+# gpt-oss, decoded without its special tokens, runs the names of its channels into the text.
+_BARE_CHANNEL = r"analysis(?=[^\s:,.])"
+# Any model may open with Granite's words, so they are a thought only where Granite's closing words follow.
+_GRANITE = r"Here(?:'s| is) my thought process:(?s:.*?)Here(?:'s| is) my response:"
+_FIRST_WORD = re.compile(rf"\s*+(?:({'|'.join([_BARE_CHANNEL, *map(re.escape, _FIRST_WORDS)])})|{_GRANITE})")
+# Models also end other parts of their turn with these, so they do not show that a thought came before.
+_ENDS_OF_PARTS = {"<|end|>", "<|end_message|>"}
+# The last is how Ollama's command ends a thought.
+_CLOSERS = {*THOUGHT_MARKS.values(), "[BEGIN FINAL RESPONSE]", "<|channel|>final", "...done thinking."}
+_CLOSERS -= _ENDS_OF_PARTS
 _CHANNEL_HEADER = re.compile(r"(?: ?<\|constrain\|>\w*+)?<\|message\|>")
-_TAG = r"(?i:think(?:ing)?|thoughts?|reasoning|analysis|scratchpad|[a-z]{2,12}+[:_]think|think_\w{1,60}+)"
+_TAG = (
+    r"(?i:(?:think(?:ing)?|thoughts?|reason(?:ing)?)(?:_\w{1,60}+)?"
+    r"|analysis|scratchpad|[a-z]{2,12}+[:_]think(?:ing)?)"
+)
 _MARK = re.compile(
     "|".join([rf"<(/?{_TAG})(?: [^<>]*+)?>", *map(re.escape, [*THOUGHT_MARKS, *sorted(_CLOSERS)])])
 )
-_BEFORE_A_VALUE = ('": "', '":"')
+_INSIDE_A_VALUE = re.compile(r'": ?"[^"\n]*+\Z')
+_LONGEST_VALUE = 100
 _QUOTES = ('""', "''", "``")
 
 
@@ -42,10 +56,10 @@ def without_thinking(text: str) -> str | None:
     if "<|message|>" in text:
         text = _CHANNEL_HEADER.sub(" ", text.replace("<|channel|>final", "<|end|><|channel|>final"))
     if first := _FIRST_WORD.match(text):
-        closer = _FIRST_WORDS[first[0]]
-        if closer not in text:
+        closer = _FIRST_WORDS.get(first[1], "assistantfinal") if first[1] else ""
+        if (end := text.find(closer, first.end())) < 0:
             return None
-        position = text.index(closer) + len(closer)
+        position = end + len(closer)
     kept_from = position
     while mark := _MARK.search(text, position):
         start, position = mark.span()
@@ -54,7 +68,7 @@ def without_thinking(text: str) -> str | None:
             continue  # The model speaks of the mark.
         if tag[0] == "/" if tag else mark[0] in _CLOSERS:
             said.clear()  # The chat template opened this thought, before the reply began.
-        elif text.endswith(_BEFORE_A_VALUE, 0, start):
+        elif _INSIDE_A_VALUE.search(text, max(kept_from, start - _LONGEST_VALUE), start):
             continue  # It is text in the answer.
         else:
             closer = f"</{tag}>" if tag else THOUGHT_MARKS[mark[0]]
@@ -69,7 +83,7 @@ def without_thinking(text: str) -> str | None:
 def open_thought(prompt: str) -> str:
     """The opening mark with which a rendered prompt ends, or "" if it leaves no thought open."""
     end = prompt.rstrip().removesuffix("<|message|>")[-100:]
-    marks = [mark[0] for mark in _MARK.finditer(end)][-1:] + list(_FIRST_WORDS)[1:]
+    marks = [mark[0] for mark in _MARK.finditer(end)][-1:] + list(_FIRST_WORDS)
     return next((mark for mark in marks if end.endswith(mark) and without_thinking(mark) is None), "")
 
 

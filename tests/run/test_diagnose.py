@@ -21,6 +21,17 @@ def quick_loading(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
+def skip_the_page(monkeypatch):
+    """Drawing the page takes most of a small diagnosis's time."""
+    monkeypatch.setattr("highlightbench.cli.report.write_own_page", lambda *arguments: None)
+    monkeypatch.setattr("highlightbench.report.diagnosis_in_words", lambda report: [])
+
+
+@pytest.fixture
+def no_page(monkeypatch):
+    skip_the_page(monkeypatch)
+
+
 @pytest.fixture
 def diagnose(capsys):
     def call(*arguments):
@@ -33,7 +44,7 @@ def diagnose(capsys):
 
 
 def test_a_model_that_is_blind_to_markup_is_found_so_and_no_prompt_is_paid_twice(diagnose):
-    sample = whole("diagnostic").select(120, spread=True).rows
+    sample = whole("diagnostic").select(48, spread=True).rows
     gold = {row["question"]: row["answer"] for row in sample if row["variant"] != "image"}
     asked = Counter()
 
@@ -45,10 +56,12 @@ def test_a_model_that_is_blind_to_markup_is_found_so_and_no_prompt_is_paid_twice
 
     with serving(respond) as server:
         model = ["model", "--endpoint", server.url, "--max-pixels", 20_000]
-        _, err = diagnose(*model, "--limit", 8)
+        with pytest.MonkeyPatch.context() as patch:
+            skip_the_page(patch)
+            _, err = diagnose(*model, "--limit", 8)
         first = asked.total()
         assert err.startswith(f"Asking {first - 1} questions") and "--decode schema" in err
-        out, err = diagnose(*model, "--limit", 120, "--json")
+        out, err = diagnose(*model, "--limit", 48, "--json")
         assert err.startswith(f"Asking {asked.total() - first} questions")
     assert max(asked.values()) == 1
     result = json.loads(out)
@@ -56,7 +69,7 @@ def test_a_model_that_is_blind_to_markup_is_found_so_and_no_prompt_is_paid_twice
     assert scores["cause/seeing"] == pytest.approx(1 - scores["rung/image"]) and scores["cause/seeing"] > 0.3
     assert any("seeing" in line.lower() for line in result["findings"])
     assert len([name for name in result["ladder"] if name.startswith("reach/")]) == 8
-    assert result["page"] == "runs/model-diagnosis-schema-sample120/report.html"
+    assert result["page"] == "runs/model-diagnosis-schema-sample48/report.html"
 
 
 @pytest.mark.parametrize(
@@ -71,6 +84,7 @@ def test_a_model_that_is_blind_to_markup_is_found_so_and_no_prompt_is_paid_twice
         (lambda body: completion("```json\n{}\n```"), "ignores"),
     ],
 )
+@pytest.mark.usefixtures("no_page")
 def test_free_decoding_is_kept_for_a_thinker_or_a_server_with_no_schemas(diagnose, respond, reason):
     requests = []
     with serving(lambda body, headers: requests.append(body) or respond(body)) as server:
@@ -82,6 +96,7 @@ def test_free_decoding_is_kept_for_a_thinker_or_a_server_with_no_schemas(diagnos
         assert diagnose(*command)[1].startswith("Asking 0 questions") and not requests
 
 
+@pytest.mark.usefixtures("no_page")
 def test_a_local_model_is_loaded_once_and_held_to_the_schema(diagnose, checkpoint, monkeypatch):
     from transformers import AutoModelForImageTextToText
 

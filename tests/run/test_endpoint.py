@@ -90,8 +90,10 @@ def test_a_passing_fault_is_retried(server, command, scores_of, status):
         ((429, {"error": {"message": "Please retry in 7h12m3.5s."}}), 1),
         ((200, {"choices": []}), 2),
         ((200, {"error": "overloaded"}), 2),
-        ((200, {"text": "4"}), 1),
-        ((200, {"choices": ["4"]}), 1),
+        ((200, {"text": "4"}), 2),
+        ((200, {"choices": ["4"]}), 2),
+        ((200, b'{"choices": [{"mess'), 2),
+        ((200, {"error": {"code": 401, "message": "bad key"}}), 1),
         ((200, b"<html>"), 1),
         (completion('{"val', "abort"), 2),
         (completion("", "insufficient_system_resource"), 2),
@@ -161,6 +163,15 @@ def small_model(body):
     return None
 
 
+def gateway(body):
+    """It has sent its status before the model's own server refuses."""
+    if "max_tokens" in body:
+        said = "max_tokens is not allowed in this context: give the maximum as max_completion_tokens"
+    else:
+        said = "Unsupported:\ntemperature" if "temperature" in body else None
+    return said and (200, {"error": {"code": 400, "message": "Provider error", "metadata": {"raw": said}}})
+
+
 def quoting_server(body):
     return (422, {"detail": [{"loc": ["max_tokens"], "input": body}]}) if "max_tokens" in body else None
 
@@ -169,6 +180,12 @@ def quoting_server(body):
     ("check", "sent", "said"),
     [
         (reasoning_model, {"max_completion_tokens": 8192}, "refused temperature 0"),
+        (gateway, {"max_completion_tokens": 8192}, "refused temperature 0"),
+        (
+            lambda b: b["max_tokens"] > 4096 and refusal_of("max_tokens范围[1,4096]"),
+            {"max_tokens": 4096, "temperature": 0},
+            "",
+        ),
         (small_model, {"max_tokens": 4096, "temperature": 0}, "4,096 was sent"),
         (quoting_server, {"max_completion_tokens": 8192, "temperature": 0}, ""),
     ],
@@ -246,6 +263,10 @@ def test_a_delay_in_the_body_is_waited_for(server, command, cli, waits):
         ({}, "Please try again in 20ms.", 0.02),
         ({}, "Please retry after 6 seconds.", 6),
         ({}, r"""{"message": "{\"retryDelay\": \"7s\"}"}""", 7),
+        ({}, '{"retryDelay": {"seconds": 41}}', 41),
+        ({}, '{"retry_after": 12.5}', 12.5),
+        ({}, "Over 10 per 60s. Please wait 9 seconds.", 9),
+        ({}, "Try again in 500 milliseconds.", 0.5),
         ({"retry-after": "soon"}, "Try again later", None),
         ({"retry-after": "nan"}, "", None),
         ({"retry-after": formatdate(0, usegmt=True)}, "", None),
@@ -330,6 +351,14 @@ def test_a_provider_gets_its_own_switch_for_thinking_and_keeps_it(host, option):
     options = RequestOptions({"max_new_tokens": 8192, "thinking": "off"}, host, 256)
     assert len(options.current) == 3 and option in options.current
     assert options.after_refusal(options.current, f"{option} is not supported", None) is None
+
+
+def test_anthropic_thinks_within_a_budget_and_a_users_template_fields_keep_the_switch():
+    settings = {"max_new_tokens": 8192, "thinking": "on"}
+    assert RequestOptions(settings, ANTHROPIC, 256).current["thinking"]["budget_tokens"] == 4096
+    settings["extra_body"] = {"chat_template_kwargs": {"style": "brief"}}
+    sent = RequestOptions(settings, "localhost", 256).current
+    assert sent["chat_template_kwargs"] == {"enable_thinking": True, "style": "brief"}
 
 
 def test_another_server_needs_only_one_switch_for_thinking(server, command, cli):

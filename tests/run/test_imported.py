@@ -90,6 +90,13 @@ FILES = {
     "clean.jsonl.gz": gzip.compress(lines(RECORDS[:2]).encode()) + gzip.compress(lines(RECORDS[2:]).encode()),
     "clean.CSV.GZ": gzip.compress(delimited(TABLE).encode()),
     "batch.jsonl": lines(BATCH),
+    "batch_by_label.json": pd.DataFrame(BATCH).to_json(orient="index"),
+    "labelled.csv": FRAME.set_index("id").rename_axis(None).to_csv(),
+    "clean.parquet.gzip": FRAME.to_parquet(compression="gzip"),
+    "messages.jsonl": lines({"id": id, "role": "assistant", "content": text} for id, text in REPLIES.items()),
+    "numbered.jsonl": lines(
+        {"id": number, "question_id": id, "prediction": REPLIES[id]} for number, id in enumerate(REPLIES)
+    ),
     "batch.csv": pd.DataFrame(BATCH).to_csv(),
     "retried.jsonl": lines([batch_line("1", {"error": {"message": "Overloaded"}}, 529), *BATCH]),
     "pipeline.jsonl": lines({"id": id, "generated_text": reply} for id, reply in REPLIES.items()),
@@ -202,6 +209,11 @@ def test_a_bad_file_is_refused_with_its_cause(score, capsys, name, content, mess
         {"id": "d", "prediction": None, "finish_reason": None},
         {"id": "d", "prediction": "", "finish_reason": "insufficient_system_resource"},
         {"id": "d", "prediction": "Rate limit reached", "error": "RateLimitError"},
+        {"id": "d", "prediction": '{"cou', "exception": "The stream broke"},
+        {"id": "d", "prediction": "Error code: 429 - {'error': {'message': 'Slow down'}}"},
+        {"id": "d", "response": str({"error": {"message": "Overloaded"}})},
+        {"id": "d", "prediction": None, "status": 503},
+        {"id": "d", "prediction": "", "success": False},
         {"id": "d", "error": {"message": "Timed out"}},
         {"id": "d", "response": "Bad gateway", "status_code": 502},
         {"id": "d", "response": completion(None, "abort")},
@@ -300,6 +312,21 @@ def test_an_own_sets_ids_and_splits_are_honoured(tmp_path, capsys, theirs, mine,
 def test_an_own_set_with_no_clear_split_is_refused(tmp_path, splits, message):
     with pytest.raises(InputError, match=message):
         load_questions(own_set(tmp_path, [{"split": split, "answer": {"a": 1}} for split in splits]))
+
+
+def test_a_split_column_overrules_the_files_name(tmp_path):
+    (folder := tmp_path / "train").mkdir()
+    own_set(folder, [{"split": split, "answer": {"a": 1}} for split in ("Test.", "train", "test", "")])
+    (folder / "metadata.jsonl").rename(folder / "Metadata.JSONL")
+    assert len(load_questions(str(tmp_path)).rows) == 2
+
+
+def test_a_row_number_beside_a_question_id_is_not_taken_for_it(tmp_path):
+    rows = [{"question_id": id, "answer": {"count": id}} for id in (2, 0, 1)]
+    saved = ({"id": number, "prediction": row["answer"], **row} for number, row in enumerate(rows))
+    file, out = save(tmp_path / "p.jsonl", lines(saved)), tmp_path / "run"
+    assert main(["score", str(file), "--config", own_set(tmp_path, rows), "--out", str(out)]) == 0
+    assert open_run(out).scores["exact_match"] == 1
 
 
 def test_filters_choose_what_a_file_must_answer(tmp_path, capsys):

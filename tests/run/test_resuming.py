@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from highlightbench.cli import main
 from highlightbench.errors import InputError
 from highlightbench.report import build_report
 from highlightbench.run import conditions
@@ -240,6 +241,14 @@ def test_a_run_outlives_its_data(own_set, out, tmp_path):
     assert open_run(out).load_rows() == [row | {"image": None} for row in questions.rows]
     assert rescore(open_run(out)).scores == scores
     assert build_report([open_run(out)]).exhibits
+
+
+def test_a_run_with_no_rows_gets_them_from_its_moved_data(own_set, out, tmp_path):
+    run(Scripted(), load_questions(str(own_set)), out)
+    (out / "rows.json.gz").unlink()
+    moved, other = own_set.rename(tmp_path / "moved"), write_set(tmp_path / "other", 9)
+    assert [main(["score", str(out), "--config", str(data)]) for data in (other, moved)] == [2, 0]
+    assert len(open_run(out).load_rows()) == 10
 
 
 def test_a_run_resumes_on_data_that_has_moved(own_set, out, tmp_path):

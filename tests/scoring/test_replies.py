@@ -4,6 +4,7 @@ import json
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -64,6 +65,12 @@ WRAPPERS = {
         ]
     },
     "ollama": {"model": "m", "message": message(), "done_reason": "stop"},
+    "dumped ollama": json.dumps({"model": "m", "response": GOLD, "done_reason": "stop"}),
+    "signed": {"candidates": [{"content": {"parts": [{"text": GOLD}, {"thoughtSignature": "YQ=="}]}}]},
+    "cited": message([TEXT, {"type": "reference", "reference_ids": [1]}]),
+    "with a delta": {"choices": [{"message": message(), "delta": message(""), "finish_reason": "stop"}]},
+    "a response's output": [{"type": "reasoning"}, message([TEXT], type="message")],
+    "chat": {"messages": [{"role": "user", "content": "?"}, message()]},
     "pipeline": [{"input_text": f"As in {DRAFT}:", "generated_text": f"As in {DRAFT}:{GOLD}"}],
     "chat pipeline": [[{"generated_text": [{"role": "user", "content": [{"type": "image"}]}, message()]}]],
     "vllm": SimpleNamespace(request_id="0", outputs=[SimpleNamespace(text=GOLD, finish_reason="stop")]),
@@ -91,6 +98,8 @@ def test_a_wrapper_gives_the_reply_inside(saved):
         (completion(finish_reason=None), Reply(GOLD, "unknown")),
         (completion(message(None, refusal="I cannot.")), Reply("I cannot.", "refusal")),
         ({"choices": [{"finish_reason": "content_filter"}]}, Reply("", "refusal")),
+        ({"choices": [{"finish_reason": "content_filter: OTHER"}]}, Reply("", "refusal")),
+        (pd.NA, Reply("")),
         ({"promptFeedback": {"blockReason": "SAFETY"}}, Reply("", "refusal")),
     ],
 )
@@ -130,6 +139,9 @@ def test_a_failed_request_is_never_a_wrong_answer(saved):
         ({"output_ids": [17, 4]}, "token ids"),
         ({"payload": GOLD, "ms": 3}, r"keys \['payload', 'ms'\]"),
         ({"data": {"reply": "five"}}, r"keys \['data'\]"),
+        ({"reply": "five", "ms": 3}, r"keys \['reply', 'ms'\]"),
+        ({"detail": "Internal Server Error"}, r"keys \['detail'\]"),
+        (f"model='m' created_at=None message=Message(content='{GOLD}', thinking='{DRAFT}')", "printed form"),
         (object(), "object is no wrapper"),
         (completion(choices=2), "list of 2 replies"),
         ([GOLD, DRAFT], "list of 2 replies"),
