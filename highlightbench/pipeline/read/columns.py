@@ -66,7 +66,7 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Lin
     parts = []
     for phrase in line:
         under = columns.under(phrase)
-        blanks = spaces(sheet, phrase).tolist() if len(under) >= fewest else []
+        blanks = spaces(sheet, phrase).tolist() if len(under) >= fewest and " " in phrase.text else []
         chosen = set()
         for column in under[:-1]:
             low, high = columns.rights[column] - 1, columns.lefts[column + 1] + 1
@@ -190,6 +190,10 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
     if not pairs:
         return _is_stray_header(before, after, first_data) or _is_stray_header(after, before, first_data)
     if any(a.turned or b.turned or sheet.down.parts(a.right, b.left, a.y) for a, b in pairs.values()):
+        return False
+    # Labels that stand beside the labels of their groups may be as close to them as words are.
+    own = [row[0] for line, row in after.items() if line >= first_data and row[0] is lines[line][0]]
+    if len(own) > max(2, len(after) / 2) and np.ptp([phrase.left for phrase in own]) < 0.3 * sheet.unit:
         return False
     gaps = [(second.left - first.right) / sheet.unit for first, second in pairs.values()]
     if max(gaps) < _WIDE_SPACE and len(pairs) < 0.45 * sum(len(line) > 1 for line in lines):

@@ -87,11 +87,21 @@ def header_blocks(sheet: Sheet, columns: Columns, lines: list[Line], label_colum
     levels = [[Block([phrase], columns.under(phrase)) for phrase in line] for line in lines]
     for index in range(len(levels) - 2, -1, -1):
         _widen(sheet, columns, levels[index], levels[index + 1 :], label_columns)
+    # In a line of headings over several columns, a text over one column is a heading too.
+    data = [[block for block in level if block.columns.start >= label_columns] for level in levels]
+    headings = [
+        block
+        for level in data
+        if any(len(other.columns) > 1 for other in level)
+        for block in level
+        if len(block.columns) == 1 and block.text[-1] != "-"
+    ]
     blocks: list[Block] = []
     for level in levels:
         for block in level:
             above = [other for other in blocks if overlap(other.columns, block.columns)]
-            if above and above[-1].columns == block.columns and not _is_ruled(sheet, above[-1], block):
+            is_same = above and above[-1].columns == block.columns and not _is_ruled(sheet, above[-1], block)
+            if is_same and (above[-1] not in headings or block.text[0] in "([" or block.text[0].islower()):
                 above[-1].absorb(block)
             else:
                 row = max((other.rows.stop for other in above), default=0)

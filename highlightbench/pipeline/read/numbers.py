@@ -19,7 +19,7 @@ _FIGURES = re.compile(r"\d[\d.,]*\d")
 # 1,141 and 1.141 could each be about one or about a thousand.
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _WITH_POINT = re.compile(r"\d+\.\d+|\d{1,3}(,\d{3})+\.\d+|\d{1,3}(,\d{3}){2,}")
-_WITH_COMMA = re.compile(r"\d+,\d+|\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}")
+_WITH_COMMA = re.compile(r"\d+,\d+|[1-9]\d{0,2}(\.\d{3})+,\d\d?|\d{1,3}(\.\d{3}){2,}")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,9 @@ def likeliest_number(
         prior *= 1 if _WELL_FORMED.fullmatch(text.lstrip("↑↓▲▼")) else 0.05
         odds[text] = probability * prior * (4 if text == second_opinion.replace(" ", "") else 1)
     best = max(odds, key=odds.__getitem__)
-    return best, odds[best] / sum(odds.values())
+    # A hyphen and a minus sign say the same.
+    agreeing = sum(odds[text] for text in odds if text.replace("–", "-") == best.replace("–", "-"))
+    return best, agreeing / sum(odds.values())
 
 
 def apart_from_scripts(glyphs: Glyphs) -> tuple[str, str] | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import nlargest
 from itertools import pairwise
@@ -103,10 +103,20 @@ def find_lines(sheet: Sheet) -> list[Line]:
     turned, boxes = _turned_phrases(sheet, [box for box in boxes if not _is_rounded_corner(sheet, box)])
     phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(sheet, boxes)))
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
-    phrases = [phrase for phrase in phrases + turned if phrase.text]
+    phrases = [known for phrase in phrases + turned if (known := _with_unknown_sign(phrase, sheet.unit)).text]
     is_typewritten = _is_typewritten(phrases, sheet.unit)
     lines = (_with_large_type(sheet, line) for line in level_lines(phrases, sheet.unit))
     return [_across_wide_spaces(sheet, line, is_typewritten) for line in lines]
+
+
+def _with_unknown_sign(phrase: Phrase, unit: float) -> Phrase:
+    """A sign that the glyph net passes over must not leave its cell blank, so the recogniser gets it."""
+    if phrase.text or min(phrase.right - phrase.left, phrase.bottom - phrase.top) < 0.6 * unit:
+        return phrase
+    middle = np.array([(phrase.right - phrase.left) / 2])
+    return replace(
+        phrase, glyphs=Glyphs("?", middle, np.zeros((1, 3)), np.zeros(1), 0, " ", np.zeros((0, 1)))
+    )
 
 
 def _with_large_type(sheet: Sheet, line: Line) -> Line:
@@ -142,7 +152,7 @@ def _is_typewritten(phrases: list[Phrase], unit: float) -> bool:
 
 
 def _across_wide_spaces(sheet: Sheet, line: Line, is_typewritten: bool) -> Line:
-    """Joins a lone arrow or a ± to its number, a caption to its label, and the words of a typewriter face."""
+    """Joins a lone arrow, ± or = to its number, a caption to its label, and typewritten words."""
     gaps = {after: after.left - before.right for before, after in pairwise(line)}
     following = dict(pairwise(line))
 
@@ -157,7 +167,15 @@ def _across_wide_spaces(sheet: Sheet, line: Line, is_typewritten: bool) -> Line:
         if _LONE_ARROW.fullmatch(after.text):
             return after not in following or gaps[after] <= gaps[following[after]]
         is_nearer = gaps[after] < gaps.get(before, np.inf)
-        return after.text[0] == "±" or before.text[-1] == "±" or (before.text in "↑↓▲▼" and is_nearer)
+        has_equals = any(
+            part.text in "=–—" and part.bottom - part.top > 2 + 0.12 * sheet.unit for part in (before, after)
+        )
+        return (
+            has_equals
+            or after.text[0] in "±="
+            or before.text[-1] in "±="
+            or (before.text in "↑↓▲▼" and is_nearer)
+        )
 
     return joined(sheet, line, hangs_on)
 
@@ -277,6 +295,10 @@ def _with_specks(sheet: Sheet, boxes: list[Box]) -> list[Box]:
             distance[above < -unit] += 0.45 * unit
         if distance.min(initial=np.inf) <= 0.6 * unit:
             solid[distance.argmin()] = bounds([solid[distance.argmin()], (left, top, right, bottom)])
+        elif bar := next(
+            (box for box in alone if abs(box[0] - left) < 2 and 0 <= top - box[3] < 0.45 * unit), None
+        ):
+            alone[alone.index(bar)] = bounds([bar, (left, top, right, bottom)])  # The two bars of =.
         elif right - left >= max(2, 0.25 * unit):
             alone.append((left, top, right, bottom))
     is_bar = (solid[:, 2] - solid[:, 0] <= 1 + 0.12 * unit) & (solid[:, 3] - solid[:, 1] > 1.3 * unit)

@@ -127,6 +127,8 @@ def _is_stroke(ink: np.ndarray, line: list[int], longest: float) -> bool:
     if stop - start > longest:
         return False
     level = max(0.6 * np.median(ink[low:high, start:stop].max(axis=0)), 50)
+    # Other rules may meet its ends.
+    start, stop = start + 3, max(stop - 3, start + 4)
     for near, far in ((low - 1, low - 2), (high, high + 1)):
         side, beyond = (ink[np.clip(y, 0, len(ink) - 1), start:stop] for y in (near, far))
         if 0.15 < np.mean(side > level) < 0.97 and (beyond > 0.5 * level).any():
@@ -185,7 +187,7 @@ def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -
     inks = above.sum(axis=1)[-2::-1]
     if (
         inks.any()
-        and 1 + (inks > 0).argmax() > 0.35 * unit
+        and 1 + (inks > 0).argmax() > 0.28 * unit
         and 1 + (inks > 0.3 * inks.max()).argmax() > 0.62 * unit
     ):
         return False

@@ -48,9 +48,13 @@ class Spanner:
             _share_rows(found, self.heights, rows, self.pitch)
 
     def span_floating(self, column: int) -> None:
-        """Stretches only the cells that stand between two rows."""
-        for rows, found in self._bands(column, self._cells(column)).items():
-            if len(found) > max(2, len(rows) / 2):
+        """Stretches only the cells that stand between two rows, or each at the middle of its band."""
+        bands = self._bands(column, self._cells(column))
+        are_centred = len(bands) > 1 and all(self._is_centred(found, rows) for rows, found in bands.items())
+        for rows, found in bands.items():
+            if are_centred:
+                found[0].rows = rows
+            elif len(found) > max(2, len(rows) / 2):
                 _span_floating(found, self.heights, rows, self.pitch)
 
     def _cells(self, column: int) -> dict[int, Block]:

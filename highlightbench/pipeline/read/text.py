@@ -1,4 +1,4 @@
-"""A phrase's text. The glyph net reads the numbers that it is sure of, and RapidOCR's recogniser the rest."""
+"""A phrase's text. The glyph net reads what it is sure of, and RapidOCR's recogniser the rest."""
 
 import re
 import unicodedata
@@ -31,7 +31,10 @@ from .runtime import best_path, session
 _DIRECTIONS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
 _ARROW = re.compile(r" ?\( ?[↑↓▲▼] ?\)|[↑↓▲▼]")
 _NUMERIC = re.compile(r"[-–—+±\d.,%()/ ↑↓▲▼*†‡<>~×]+[MBKG]?|N/A")
+# The glyph net knows no accents, and takes one for the dot of an i without any doubt.
+_PLAIN_WORDS = re.compile(r"[A-Za-hj-z][A-Za-hj-z\d .()/+-]{2,}")
 _LOOKALIKES = [set(family) for family in ("0Oo", "1l", "Il", "vV", "†‡t", "±士", "×x", "-–—一", "#井", "@0e")]
+_LOOKALIKES += [{letter, letter.upper()} for letter in "csuwxz"]
 _CORRECTIONS = [
     (re.compile(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–"), "−"),
     (re.compile(r"(?<=\d)O(?=\d|\b)"), "0"),
@@ -39,9 +42,7 @@ _CORRECTIONS = [
     # Most sans-serif faces draw I and l alike.
     (re.compile(r"\b([wW][./]) ?0\b"), r"\1o"),
     (
-        re.compile(
-            r"l(?=oU)|(?<=[A-Z]{2})l(?=[A-Z]|\b)|(?<=[A-Z])l(?=[A-Z]{2})|\bl(?=[A-Z]{2}|[mn][a-z]{2})"
-        ),
+        re.compile(r"l(?=oU)|(?<=[A-Z]{2})l(?=[A-Z])|(?<=[A-Z])l(?=[A-Z]{2})|\bl(?=[A-Z]{2}|[mn][a-z]{2})"),
         "I",
     ),
     (re.compile(r"(?<=[A-Za-z])—$"), "−"),
@@ -110,6 +111,8 @@ def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = 
     if parted := apart_from_scripts(glyphs):
         # The recogniser would run the small characters into the number.
         return Text(parted[0], note=parted[1], doubtful=bool(glyphs.peaks[phrase.main_glyphs].min() < _SURE))
+    if _PLAIN_WORDS.fullmatch(glyphs.text) and glyphs.confidence > 0.99 and glyphs.places.isspace():
+        return Text(glyphs.text)
     is_numeric = _NUMERIC.fullmatch(glyphs.text) is not None
     is_usual = shapes is None or shape_of(glyphs.text) in shapes
     if is_numeric and is_usual and glyphs.confidence > (_SURE if shapes is None else _CERTAIN):
@@ -166,12 +169,13 @@ def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
     pieces = []
     for change, start, stop, first, last in SequenceMatcher(None, text, glyphs.text, False).get_opcodes():
         theirs, ours = text[start:stop], glyphs.text[first:last]
-        is_sure = glyphs.peaks[first:last].min(initial=1) > 0.6
+        is_sure = glyphs.peaks[first:last].min(initial=1) > (0.8 if "†" in ours else 0.6)
         if change == "insert":
             is_better = is_sure and (ours == " " or glyphs.confidence > 0.9)
         else:
             are_alike = (
                 (theirs, ours) != ("o", "0")
+                and (glyphs.places[first:last].isspace() or ours in "†‡±")
                 and len(theirs) == len(ours)
                 and all(
                     any(set(pair) <= family for family in _LOOKALIKES)
