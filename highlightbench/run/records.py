@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from ..scoring.replies import FINISH_KEYS, REFUSAL, UNKNOWN, Reply, ended, failed, read_reply
+from ..scoring.replies import FINISH_KEYS, REFUSAL, STOP, UNKNOWN, Reply, ended, failed, read_reply
 from .delimited import column_name, id_text
 
 # `answer` is left out on purpose: it names the gold answer, which would score 100%.
@@ -62,7 +62,7 @@ class Record(NamedTuple):
             return failed("its line is cut short, or its text is cut at a spreadsheet cell's limit")
         reply = read_reply(self.saved, keys)
         fields = {name: value for name, value in self.fields.items() if value is not CUT_SHORT}
-        if failure := _failure(reply.text, fields):
+        if failure := _failure(reply, fields):
             return failed(failure)
         if _is_set(refusal := fields.get("refusal")):
             return Reply(reply.text or str(refusal), REFUSAL)
@@ -70,11 +70,12 @@ class Record(NamedTuple):
         return reply if ending == UNKNOWN else ended(reply, ending)
 
 
-def _failure(text: str, fields: dict[str, Any]) -> object:
+def _failure(reply: Reply, fields: dict[str, Any]) -> object:
     """What shows that the request failed, if anything does."""
     if (status := id_text(fields.get("status_code"))).startswith(("4", "5")):
         return f"HTTP status {status}"
-    if _ERROR_TEXT.match(text):
+    text = reply.text
+    if _ERROR_TEXT.match(text) and STOP not in (reply.finish_reason, fields.get("finish_reason")):
         return text
     # Beside a finished object, an error or a status may be a grader's.
     if "}" not in text and (errors := [fields[n] for n in _ERROR_FIELDS if _is_set(fields.get(n))]):

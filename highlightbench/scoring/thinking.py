@@ -68,7 +68,7 @@ def without_thinking(text: str) -> str | None:
             continue  # The model speaks of the mark.
         if tag[0] == "/" if tag else mark[0] in _CLOSERS:
             said.clear()  # The chat template opened this thought, before the reply began.
-        elif _INSIDE_A_VALUE.search(text, max(kept_from, start - _LONGEST_VALUE), start):
+        elif start and _INSIDE_A_VALUE.search(text, max(kept_from, start - _LONGEST_VALUE), start):
             continue  # It is text in the answer.
         else:
             closer = f"</{tag}>" if tag else THOUGHT_MARKS[mark[0]]

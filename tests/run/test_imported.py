@@ -153,6 +153,11 @@ def test_a_prediction_may_be_an_object_or_a_chat_message(score):
     assert run.scores["exact_match"] == 1
 
 
+def test_a_finished_reply_that_looks_like_an_error_is_the_models(score):
+    said = {"id": "d", "prediction": '{"error": {"message": "No table"}}', "finish_reason": "stop"}
+    assert score("p.jsonl", lines([*RECORDS[:3], said])).scores["exact_match"] == 0.5
+
+
 def test_finish_reasons_are_kept(score):
     run = score("p.jsonl", lines([RECORDS[0] | {"finish_reason": "length"}, *RECORDS[1:]]))
     assert run.scores["token_cap_rate"] == 0.25
