@@ -18,7 +18,8 @@ def line(name: str, rows: list[dict], replies: dict[str, str]) -> str:
     counts = Counter(row["answer"] for row in rows)
     constant = sum({tuple(json.loads(gold)): n for gold, n in reversed(counts.most_common())}.values())
     return (
-        f"{name:<32}{len(rows):>5}{scores['exact_match']:>8.1%} ({scores['ci_low']:.1%} to {scores['ci_high']:.1%})"
+        f"{name:<32}{len(rows):>5}{scores['exact_match']:>8.1%}"
+        f" ({scores['ci_low']:.1%} to {scores['ci_high']:.1%})"
         f"  guessing {chance(rows)['exact_match']:.1%}  one answer {constant / len(rows):.1%}"
         f"  format errors {scores['format_error_rate']:.1%}"
     )

@@ -17,10 +17,10 @@ parser.add_argument("--model", default="HuggingFaceTB/SmolVLM-256M-Instruct")
 parser.add_argument("--dtype", default="float32", help="bfloat16 is faster where the hardware has it")
 parser.add_argument("--dials", nargs="+", default=["fill", "underline"])
 parser.add_argument("--levels", type=int, nargs="+", default=[1])
-parser.add_argument("--tables", type=int, default=200)
-parser.add_argument("--steps", type=int, default=200)
+parser.add_argument("--tables", type=int, default=100)
+parser.add_argument("--steps", type=int, default=60)
 parser.add_argument("--batch-size", type=int, default=4)
-parser.add_argument("--evaluate-every", type=int, default=50)
+parser.add_argument("--evaluate-every", type=int, default=20)
 parser.add_argument("--limit", type=int, help="questions an evaluation; all of those rungs' by default")
 parser.add_argument("--out", default="runs/finetuned")
 arguments = parser.parse_args()
@@ -40,7 +40,7 @@ def encode(conversations: list, **options: object) -> dict:
         tokenize=True,
         return_dict=True,
         return_tensors="pt",
-        processor_kwargs={"padding": True, "padding_side": "right"},
+        processor_kwargs={"padding": True, "padding_side": "right", "pad_to_multiple_of": 16},
         **options,
     ).to(model.device)
 
