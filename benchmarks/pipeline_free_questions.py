@@ -90,9 +90,8 @@ def main() -> None:
             kind = outcome(result.answer, question, has_keys=name.startswith("set"))
             counts[kind] += 1
             if arguments.errors and not kind.startswith("right"):
-                print(
-                    f"{kind}: {question['question']}\n    gold {question['answer']}, got {result.answer or result.reason}"
-                )
+                print(f"{kind}: {question['question']}")
+                print(f"    gold {question['answer']}, got {result.answer or result.reason}")
         accuracy = (counts["right"] + counts["rightly refused"]) / counts.total()
         speed = f"{mean(times):.1f} ms a question, 95% within {quantiles(times, n=20)[-1]:.0f} ms"
         print(f"{name}: {accuracy:.1%} of {counts.total()}; {dict(counts.most_common())}; {speed}")

@@ -1,4 +1,4 @@
-"""An optional language model's plan for a question that the router does not understand, checked before it runs."""
+"""A language model's plan for a question that the router does not understand, checked before it runs."""
 
 import json
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from ..table import Docgraph, Filter, Plan, Rank, Select
 Planner = Callable[[str], str]
 
 _TASK = """Turn a question about a table into a plan. Do not answer the question.
-A plan is {"steps": [STEP, ...], "answer": {KEY: READING, ...}}. It starts with a select, and each step works on \
-the cells that the one before left. A sub-plan is a list of steps. Arguments marked ? are optional."""
+A plan is {"steps": [STEP, ...], "answer": {KEY: READING, ...}}. It starts with a select, and each \
+step works on the cells that the one before left. A sub-plan is a list of steps. A ? marks what is optional."""
 _EXAMPLE = Plan((Select(columns=("AP",)), Filter("bold"), Rank("largest")), {"row": "row"})
 
 

@@ -60,7 +60,7 @@ class Solver:
             graph, routing = _recovered(routing, graph, reading and replace(reading, graph=graph), prompt)
         plan, execution = routing.plan, routing.execution
         caveats = (*routing.caveats, *execution.caveats) if execution else ()
-        meaning = plan and describe_plan(plan)
+        meaning = describe_plan(plan) if plan else None
         trace = {
             "docgraph": graph.to_dict(),
             "meaning": meaning,
@@ -111,9 +111,9 @@ def ask(
     page: int | None = None,
     table_number: int | None = None,
 ) -> Result:
-    """Answer a question about a docgraph, or about a table in an image or a PDF (a path, bytes or a PIL image).
+    """Answer a question about a docgraph, or a table in an image or a PDF (a path, bytes or a PIL image).
 
-    `planner` takes a prompt and returns a language model's reply. It plans what the router does not understand.
+    `planner` takes a prompt and returns a language model's reply. It plans where the router cannot.
     `page` and `table_number` choose one of a file's tables, counted from 1.
     """
     if not isinstance(table, Docgraph):

@@ -10,7 +10,7 @@ _IDLE_SECONDS = 20
 
 
 def process_pool(workers: int) -> Executor:
-    """Unlike the standard library's, its workers do not run the caller's script again, so it needs no main guard."""
+    """Its workers do not run the caller's script again, so that script needs no main guard."""
     return ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, initializer=_leave_interrupts_to_parent)
 
 

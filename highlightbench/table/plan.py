@@ -311,7 +311,7 @@ def _defaults(operator: type) -> dict[str, Any]:
 def step_to_dict(step: Step) -> dict[str, Any]:
     """A step as JSON holds it, without the arguments that have their default."""
     written: dict[str, Any] = {"op": step.op}
-    for name, default in _defaults(type(step)).items():  # type: ignore[arg-type]
+    for name, default in _defaults(type(step)).items():
         value = getattr(step, name)
         if is_sub_plan(value):
             written[name] = [step_to_dict(inner) for inner in value]

@@ -1,8 +1,9 @@
 """Question to plan: the paper's P(c | z, Q).
 
-`prompt` sets the question apart. `words`, `linking` and `legend` find what its words can mean, and `lattice` lays
-those senses out. `chart` parses them by grammar.txt, whose rules build a `meaning` with the functions of `compose`
-and `frames`. `planning` and `answers` turn a meaning into a plan, and `stages` holds the gate.
+1. `prompt` sets the question apart from its notes and keys.
+2. `words`, `linking`, `names` and `legend` find what its words can mean, and `lattice` lays those senses out.
+3. `chart` parses them by the grammar in `rules`, which builds a `meaning` from the meanings of the parts.
+4. `planning` turns a meaning into a plan, and `stages` holds the gate.
 """
 
 from .prompt import Prompt, parse_prompt

@@ -72,7 +72,8 @@ class Grammar:
     def parse(self, edges: Sequence[Edge]) -> dict[tuple[float, float], Span]:
         """All that each span can mean."""
         chart: dict[tuple[float, float], Span] = defaultdict(lambda: defaultdict(dict))
-        floor, openings, sentences = {0.0: 0.0}, {}, {0.0: 0}
+        floor, sentences = {0.0: 0.0}, {0.0: 0}
+        openings: dict[int, float] = {}
         for edge in sorted(edges, key=lambda edge: edge.start):
             _add(chart[edge.start, edge.end], edge.category, edge.meaning, edge.links, edge.cost)
             floor[edge.end] = min(floor.get(edge.end, inf), floor.get(edge.start, inf) + edge.cost)

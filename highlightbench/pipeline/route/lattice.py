@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence, Set
 from math import inf
 from typing import Any, NamedTuple
 
-from ...table import MARKUPS, Docgraph
+from ...table import MARKUPS, Docgraph, Plan, walk
 from ...table.colors import COLOR_NAMES
 from .chart import Edge, Links
 from .linking import LabelIndex
 from .meaning import Comparison, Frame, Mark, Pick
 from .names import Name, names
-from .words import FUNCTION_WORDS, LISTS, SENSES, Token, corrected, forms_of, is_known, tokenize
+from .words import FUNCTION_WORDS, LISTS, SENSES, Token, as_typed, corrected, forms_of, is_known, tokenize
 
 _PREFIXES = {phrase[:length] for phrase in SENSES for length in range(1, len(phrase) + 1)}
 _NUMBERS = {word: n for n, word in enumerate(LISTS["cardinals"])} | {
@@ -58,7 +58,7 @@ class Reading(NamedTuple):
 
 
 class Lattice:
-    """`unknown` lists the tokens that no reading covers, and `notes` says which labels were only nearly found."""
+    """`unknown` lists the tokens that have no reading. `notes` names labels that were only nearly found."""
 
     def __init__(
         self,
@@ -71,7 +71,8 @@ class Lattice:
         mentions = labels.mentions(tokens)
         self.tokens = tokens
         self.notes = [mention.note for mention in mentions if mention.note]
-        self.readings = _readings(tokens, names(mentions, tokens), graph, marks)
+        self._names = names(mentions, tokens)
+        self.readings = _readings(tokens, self._names, graph, marks)
         self.readings += [
             r._replace(links=links, terminals=(), cost=r.cost + _PASSED_OVER)
             for r in self.readings
@@ -90,6 +91,24 @@ class Lattice:
         self._starting: dict[int, list[Reading]] = defaultdict(list)
         for reading in self.readings:
             self._starting[reading.start].append(reading)
+
+    def left_out_of(self, plan: Plan, graph: Docgraph) -> str | None:
+        """A name in the question that plays no part in the plan."""
+        used = set()
+        for step in walk(plan.steps):
+            for field in ("rows", "columns", "column", "to"):
+                refs = getattr(step, field, None)
+                used |= set(refs) if isinstance(refs, tuple) else {refs}
+            used |= set(graph.groups.get(getattr(step, "group", None) or "", ()))
+        labels = {"row": graph.row_labels, "column": graph.column_labels}
+        names = [name for name in self._names if name.axis != "stub"]
+        found = [
+            name for name in names if any(n in used or labels[name.axis][n] in used for n in name.possible)
+        ]
+        for name in names:
+            if name.is_sure and not any(other.start < name.end and name.start < other.end for other in found):
+                return as_typed(self.tokens[name.start : name.end])
+        return None
 
     def least_cost(self) -> float:
         """What the likeliest senses of the words cost, with no regard to grammar."""
@@ -184,13 +203,18 @@ def _readings(
         if not names_a_column
         and (w.links & {"in", "of"} or {"Pick", "Function", "Most"} & dict(w.terminals).keys())
     }
+    # So is a verb that says what the question is about: `who proposed ...`.
+    verbs = {n + 1 for n, word in enumerate(spelled) if word in ("who", "whom")}
     slots |= {end + 1 for end in slots if spelled[end : end + 1] == ["the"]}
     found = [
         w
         for w in costed
         if w.cost < 99
         and not (
-            "idle" in w.links and w.start in slots and not spelled[w.start].endswith(("ing", "ed", "ly"))
+            "idle" in w.links
+            and (
+                w.start in verbs or (w.start in slots and not spelled[w.start].endswith(("ing", "ed", "ly")))
+            )
         )
     ] + [*named, *marks]
     return found + list(_positions(found, graph))
@@ -228,18 +252,14 @@ def _terminal(written: str, word: str, graph: Docgraph) -> tuple[str, Any]:
         case "Noun" if word.endswith(("ed", "ing")) and (word,) not in SENSES and not value.endswith("s"):
             return category, None
         case "Noun":
-            plural = (
-                value.endswith("s")
-                or word in _PLURALS
-                or (word.endswith("s") and word not in ("this", "corpus", "whos"))
-            )
+            plural = value.endswith("s") or word in _PLURALS or (_is_plural(word))
             return category, Frame(
-                kind=value.removesuffix("s") or None, plural=plural, size=1 if word == "one" else None
+                kind=value.removesuffix("s"), plural=plural, size=1 if word == "one" else None
             )
         case "Mark":
             return category, _MARKS[value]
         case "Relation" | "Preposition":
-            return category, Comparison(*values, is_spatial=category == "Preposition")
+            return category, Comparison(value, [*values, "value"][1], is_spatial=category == "Preposition")
         case "Pick":
             return category, Pick(*values)  # type: ignore[arg-type]
         case "Topic":
@@ -252,6 +272,10 @@ def _terminal(written: str, word: str, graph: Docgraph) -> tuple[str, Any]:
             columns = next(filter(None, fitting), None)
             return "Name", columns and Frame(columns=(frozenset(columns),))
     return category, value
+
+
+def _is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us", "is", "whos"))
 
 
 def _numbers(tokens: Sequence[Token]) -> Iterator[Reading]:
@@ -279,7 +303,7 @@ def _numbers(tokens: Sequence[Token]) -> Iterator[Reading]:
 
 def _named(name: Name, tokens: Sequence[Token]) -> Reading:
     if name.axis == "stub":
-        noun = Frame(kind="row", plural=tokens[name.end - 1].text.endswith("s"))
+        noun = Frame(kind="row", plural=_is_plural(tokens[name.end - 1].text))
         return Reading(name.start, name.end, frozenset(), (("Noun", noun),), name.cost)
     frame = Frame(rows=(name.indices,), kind="row") if name.axis == "row" else Frame(columns=(name.indices,))
     return Reading(name.start, name.end, frozenset(), (("Name", frame),), name.cost)
@@ -292,7 +316,8 @@ def _positions(found: Sequence[Reading], graph: Docgraph) -> Iterator[Reading]:
         if len(reading.terminals) == 1 and reading.terminals[0][0] in ("Ordinal", "Last", "Number", "Noun"):
             starting[reading.start].append(reading)
     runs = [[a, b] for readings in list(starting.values()) for a in readings for b in starting[a.end]]
-    for run in runs + [[*run, c] for run in runs for c in starting[run[-1].end]]:
+    runs += [[*two, third] for two in runs for third in starting[two[-1].end]]
+    for run in runs:
         parts = dict(reading.terminals[0] for reading in run)
         noun, count = parts.get("Noun"), parts.get("Number", "1")
         if noun is None or not noun.is_line or not count.isdecimal():
@@ -306,18 +331,25 @@ def _positions(found: Sequence[Reading], graph: Docgraph) -> Iterator[Reading]:
             "Ordinal Number Noun": slice(int(count) * (parts.get("Ordinal") == "1")),
         }
         if len(parts) == len(run) and (chosen := lines[slices.get(" ".join(parts), slice(0))]):
-            frame = Frame(
-                **{f"{noun.kind}s": (frozenset(chosen),)},
-                kind="row" if noun.kind == "row" else None,
-                plural=len(chosen) > 1,
-            )  # type: ignore[arg-type]
+            frame = Frame(kind="row" * (noun.kind == "row"), plural=len(chosen) > 1).named(
+                noun.kind, (frozenset(chosen),)
+            )
             cost = sum(reading.cost for reading in run) + (1.0 if len(run) > 2 or "Number" in parts else 0.3)
             yield Reading(run[0].start, run[-1].end, frozenset(), (("Name", frame),), cost)
 
 
 def _can_follow(links: Links, category: str, meaning: Any) -> bool:
+    if links in ({"only"}, {"only", "in"}):
+        return False
     if category in ("Not", "No") and "speaker" in links:
         return False  # `I do not need` denies nothing of the table.
+    if "over" in links:
+        is_one = (
+            category in ("Noun", "Name")
+            and not meaning.plural
+            and not any(len(name) > 1 for name in meaning.rows)
+        )
+        return category in ("Quantity", "Name", "Noun", "Mark", "Number", "Own") and not is_one
     # `Under` a column or a group is in it. Under a cell is a step down.
     return (
         "under" not in links
@@ -328,7 +360,7 @@ def _can_follow(links: Links, category: str, meaning: Any) -> bool:
 
 def _dangles(links: Links) -> bool:
     """Whether no clause can end on these links: `the cell under`, `the longest name`."""
-    return "under" in links or links == {"ask"}
+    return bool(links & {"under", "over"}) or links == {"ask"}
 
 
 def _after(before: Links, added: Links) -> Links | None:
@@ -346,6 +378,8 @@ def _after(before: Links, added: Links) -> Links | None:
         and not before & {"rel", "pronoun"}
     ):
         return None
+    if "only" in added and before and before.isdisjoint(("ask", "among", "stop", "comma", "the", "pronoun")):
+        return None  # `have only bold cells` says more than `have bold cells`.
     if not added - {"idle"}:
         # An article before a word that says nothing went with that word.
         return before - {"the", "a"} if added else before

@@ -1,4 +1,4 @@
-"""Marks whose meaning the caption gives: with `Underlined: reproduced by us.`, those words name the underline."""
+"""Marks whose meaning the caption gives. After `Bold: reproduced by us.`, those words name bold cells."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -11,7 +11,22 @@ from .words import FUNCTION_WORDS, Token, is_operation, tokenize
 
 # The words that tie a mark to its meaning.
 _FRAMING = frozenset(
-    "value result number cell entry entrie mark denote indicate show mean represent text font".split()
+    [
+        "value",
+        "result",
+        "number",
+        "cell",
+        "entry",
+        "entrie",
+        "mark",
+        "denote",
+        "indicate",
+        "show",
+        "mean",
+        "represent",
+        "text",
+        "font",
+    ]
 )
 _ALIKE = 85
 

@@ -95,6 +95,8 @@ class LabelIndex:
         self._by_look = self._names_by(_look)
         self._by_first_word = self._names_by(lambda words: words[0])
         self._spellings = list(self._by_spelling)
+        # A name may be spelled out, or split into more words than it has.
+        self._most_words = min(_MAX_LOOSE_WORDS, 3 + max(map(len, self._names), default=0))
         printed = (token for _, level in levels for token in tokenize(level))
         self._acronyms = {t.text for t in printed if t.typed[1:].isupper() and (t.text,) in self._names}
         self._first_words_like = lru_cache(maxsize=1024)(self._find_first_words)
@@ -144,7 +146,7 @@ class LabelIndex:
         kept = [index for index, token in enumerate(tokens) if _counts(token)]
         for first, start in enumerate(kept):
             words: Words = ()
-            for last in kept[first : first + _MAX_LOOSE_WORDS]:
+            for last in kept[first : first + self._most_words]:
                 if words and tokens[last - 1].text in "?\n":
                     break
                 words += (tokens[last].text,)

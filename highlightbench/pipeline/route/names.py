@@ -11,7 +11,9 @@ _NOUNS = {
     "column": ("column", "col", "accuracy", "rate"),
     "stub": (),
 }
-_BETWEEN_LEVELS = frozenset('+ under of in on for at from with within the / ( "'.split())
+_BETWEEN_LEVELS = frozenset(
+    ["+", "under", "of", "in", "on", "for", "at", "from", "with", "within", "the", "/", "(", '"']
+)
 _COORDINATORS = ("and", "or", "nor", "vs", "versus")
 
 
@@ -76,7 +78,14 @@ def _options(mention: Mention, tokens: Sequence[Token], texts: list[str]) -> Ite
         start, end, is_sure, cost = start - 1, end + 1, True, 0.0
     for axis, nouns in _NOUNS.items():
         targets = {index: quality for (on, index), quality in mention.targets.items() if on == axis}
-        if best := max(targets.values(), default=0):
+        # `Station 9` is not one of the stations that the table has.
+        is_another = (
+            not mention.is_whole
+            and mention.end < len(tokens)
+            and tokens[mention.end].text.isdecimal()
+            and own[-1].typed.istitle()
+        )
+        if (best := max(targets.values(), default=0)) and not is_another:
             surest = frozenset(index for index in targets if targets[index] > best - 0.001)
             doubt = float(best < mention.quality - 0.03)
             name = Name(
@@ -98,7 +107,13 @@ def _options(mention: Mention, tokens: Sequence[Token], texts: list[str]) -> Ite
                 and texts[start - 2] not in ("which", "what", "each", "every")
             ):
                 name = name._replace(start=start - 1, is_sure=not cost)
-            yield name
+            yield (
+                name._replace(is_sure=True, cost=0.0)
+                if axis == "stub"
+                and mention.is_whole
+                and (not mention.is_guess or own[-1].text.endswith("s"))
+                else name
+            )
 
 
 def _joined(first: Name, second: Name, texts: list[str]) -> Name | None:

@@ -2,34 +2,56 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cache
 from math import exp, inf
-from pathlib import Path
 
 from ...errors import InputError
 from ...table import Docgraph, Execution, Plan, Unanswerable, execute
 from ...table.description import describe_plan
 from ...table.plan import DIRECTIONS
-from . import compose
-from .answers import are_telling, plans, wants_verdict
-from .chart import ROOT, Grammar
+from .chart import ROOT
 from .lattice import Lattice
 from .legend import legend_readings, read_legend
 from .linking import LabelIndex
 from .meaning import Comparison, Frame
-from .planning import Planner, Senseless
+from .planning import Senseless, Terms, are_telling, plans, wants_verdict
 from .prompt import Prompt
+from .rules import grammar
 from .words import Token, as_typed, is_english, tokenize
 
-# The gate. The best parse needs a confidence of TAU, and those that cost at most DELTA more must agree with it.
-TAU, DELTA = 0.2, 0.25
+# The gate. The best parse needs a confidence of TAU, and those that cost up to DELTA more must agree.
+TAU, DELTA = 0.3, 0.25
 # A parse that makes sense may stand in for a cheaper one that does not, if it costs at most this much more.
 _FALLBACK = 1.0
 _UNLIKE_A_STEP = 1.3
 MAX_SENTENCE_WORDS = 80
 
 _WEAK = frozenset(
-    "Noun Which Where YesNo Own Someone And Both Place Step Sort Versus Text Grade Line Really Directly Correct Reported Distinct Difference HowMuch Lead Exactly".split()
+    [
+        "Noun",
+        "Which",
+        "Where",
+        "YesNo",
+        "Own",
+        "Someone",
+        "And",
+        "Both",
+        "Place",
+        "Step",
+        "Sort",
+        "Versus",
+        "Text",
+        "Grade",
+        "Line",
+        "Really",
+        "Directly",
+        "Correct",
+        "Reported",
+        "Distinct",
+        "Difference",
+        "HowMuch",
+        "Lead",
+        "Exactly",
+    ]
 )
 _OF_THE_TABLE = {"Name", "Number", "Mark", "Except", "Noun", "Pick", "Function", "Polarity", "Decimals"}
 _SMALL_TALK = ("i", "my", "we", "our", "sorry", "hi", "hello", "hey", "thanks", "the", "can")
@@ -56,17 +78,8 @@ class Routing:
         return replace(self, caveats=(*self.caveats, *filter(None, caveats)), stage=2) if caveats else self
 
 
-@cache
-def _grammar(has_claims: bool) -> Grammar:
-    return Grammar(
-        Path(__file__).with_name("grammar.txt").read_text(encoding="utf-8"),
-        vars(compose),
-        set() if has_claims else {"Claim"},
-    )
-
-
 class Router:
-    """Routes any number of questions about one table. If it `was_read` from pixels, its labels may be misread."""
+    """Routes questions about one table. If it `was_read` from pixels, its labels may be misread."""
 
     def __init__(self, graph: Docgraph, was_read: bool = False) -> None:
         self._graph, self._labels, self._legend = (
@@ -97,13 +110,12 @@ class Router:
         if any(len(sentence) > MAX_SENTENCE_WORDS for sentence in _sentences(lattice.tokens)):
             return Routing(reason=f"a sentence may have at most {MAX_SENTENCE_WORDS} words and signs")
         terminals, ends = lattice.edges()
-        # Most of the work of a parse goes into yes/no claims, which the keys may rule out.
         has_claims = (
             not are_telling(prompt.keys)
             or wants_verdict(prompt.keys)
             or any(edge.meaning == "other" for edge in terminals)
         )
-        chart = _grammar(has_claims).parse(terminals)
+        chart = grammar(has_claims).parse(terminals)
         parses: dict[Frame, float] = {}
         for end, more in ends.items():
             for (frame, _), cost in chart.get((0, end), {}).get(ROOT, {}).items():
@@ -116,7 +128,7 @@ class Router:
             )
             rest = as_typed(lattice.tokens[reached:] or lattice.tokens)
             return Routing(reason=f"I cannot fit {rest!r} into a question about the table")
-        routing = self._gate(sorted(parses.items(), key=lambda parse: parse[1]), prompt)
+        routing = self._gate(sorted(parses.items(), key=lambda parse: parse[1]), prompt, lattice)
         strain = max(0, routing.cost - lattice.least_cost()) / len(list(_sentences(lattice.tokens)))
         if routing.plan and exp(-strain / 2) < TAU:
             return Routing(reason="I cannot put its words together with any confidence")
@@ -125,7 +137,7 @@ class Router:
     def _lattice(self, tokens: Sequence[Token], weak: Set[str]) -> Lattice:
         return Lattice(tokens, self._labels, self._graph, list(legend_readings(tokens, self._legend)), weak)
 
-    def _gate(self, parses: list[tuple[Frame, float]], prompt: Prompt) -> Routing:
+    def _gate(self, parses: list[tuple[Frame, float]], prompt: Prompt, lattice: Lattice) -> Routing:
         candidates: list[Routing] = []
         problem, margin = None, inf
         for frame, cost in parses:
@@ -133,7 +145,11 @@ class Router:
                 margin = cost - candidates[0].cost if candidates else margin
                 break
             try:
-                candidates += self._candidates(frame, cost, prompt)
+                found = list(self._candidates(frame, cost, prompt))
+                for candidate in found:
+                    if candidate.plan and (word := lattice.left_out_of(candidate.plan, self._graph)):
+                        raise Senseless(f"I cannot tell what {word!r} is for")
+                candidates += found
             except Senseless as error:
                 problem = problem or str(error)
         if not candidates:
@@ -148,20 +164,19 @@ class Router:
                 and rival.execution
                 and not _agree(rival.execution, best.execution)
             ):
-                return Routing(
-                    reason=f'it can mean two things: "{describe_plan(best.plan)}" or "{describe_plan(rival.plan)}"'
-                )
+                one, other = describe_plan(best.plan), describe_plan(rival.plan)
+                return Routing(reason=f'it can mean two things: "{one}" or "{other}"')
         return replace(best, margin=margin)
 
     def _candidates(self, frame: Frame, cost: float, prompt: Prompt) -> Iterator[Routing]:
-        planner = Planner(self._graph, frame.polarity, prompt.includes_anchor)
+        terms = Terms(self._graph, frame.polarity, prompt.includes_anchor)
         try:
-            made = plans(frame, planner, prompt.keys)
+            made = plans(frame, terms, prompt.keys)
         except (Unanswerable, InputError) as error:
             yield Routing(reason=str(error), cost=cost)
             return
         for plan in made:
-            routing = Routing(plan, cost=cost).noting(*dict.fromkeys(planner.assumptions))
+            routing = Routing(plan, cost=cost).noting(*dict.fromkeys(terms.assumptions))
             try:
                 execution = execute(plan, self._graph)
                 is_one = not frame.plural and (frame.kind or frame.columns)
@@ -213,7 +228,8 @@ def _sentences(tokens: Sequence[Token]) -> Iterator[range]:
 
 def _without_small_talk(lattice: Lattice) -> list[Token]:
     """Without the statements that only set the scene, and name nothing of the table."""
-    tokens, kept = lattice.tokens, []
+    tokens = lattice.tokens
+    kept: list[Token] = []
     firm = {r.start for r in lattice.readings if not r.cost and _OF_THE_TABLE & dict(r.terminals).keys()}
     for span in _sentences(tokens):
         is_idle = (

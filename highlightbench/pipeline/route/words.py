@@ -101,7 +101,8 @@ def as_typed(tokens: Sequence[Token]) -> str:
 
 
 def _read_senses(written: dict[str, str]) -> dict[tuple[str, ...], list[Sense]]:
-    senses = defaultdict(list, {("\n",): [Sense(frozenset({"stop"}), (), 0)]})
+    senses: dict[tuple[str, ...], list[Sense]] = defaultdict(list)
+    senses["\n",].append(Sense(frozenset({"stop"}), (), 0))
     for meaning, phrases in written.items():
         parts = meaning.split()
         cost = float(parts.pop()) if parts[-1][0] == "+" else 0.0
@@ -145,7 +146,7 @@ def forms_of(word: str) -> tuple[str, ...]:
     stems = [
         word.removesuffix(end) + back
         for end, back in _ENDINGS
-        if word.endswith(end) and word not in LISTS["uninflected"]
+        if word.endswith(end) and word not in LISTS["uninflected"] and (end != "es" or word[-3:-2] in "sxhoz")
     ]
     stems += [stem[:-1] for stem in stems if stem[-2:-1] == stem[-1:]]
     forms = (word, *(stem for stem in stems if len(stem) > 2 and stem not in FUNCTION_WORDS))
