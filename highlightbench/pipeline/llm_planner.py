@@ -13,7 +13,7 @@ Planner = Callable[[str], str]
 
 _TASK = """Turn a question about a table into a plan. Do not answer the question.
 A plan is {"steps": [STEP, ...], "answer": {KEY: READING, ...}}. It starts with a select, and each \
-step works on the cells that the one before left. A sub-plan is a list of steps. A ? marks what is optional."""
+step works on the cells that the one before left. A sub-plan is a list of steps. A ? means optional."""
 _EXAMPLE = Plan((Select(columns=("AP",)), Filter("bold"), Rank("largest")), {"row": "row"})
 
 

@@ -77,7 +77,10 @@ class Lattice:
             r._replace(links=links, terminals=(), cost=r.cost + _PASSED_OVER)
             for r in self.readings
             if r.terminals
-            and all(c in weak and getattr(m, "kind", None) not in ("label", "header") for c, m in r.terminals)
+            and all(
+                weak & {c, f"{c}:{m}"} and getattr(m, "kind", None) not in ("label", "header")
+                for c, m in r.terminals
+            )
             for links in (frozenset(), frozenset({"comma"}))
         ]
         covered = {index for reading in self.readings for index in range(reading.start, reading.end)}

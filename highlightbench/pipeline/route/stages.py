@@ -98,9 +98,15 @@ class Router:
         if routing.execution or routing.unknown or not are_telling(prompt.keys):
             return routing
         # The keys say what kind of answer is wanted, so the words that only say that may be passed over.
-        weak = _WEAK | (
-            {"Direction", "Side", "Around", "Quantity"} if prompt.keys.keys() >= set(DIRECTIONS) else set()
+        # Only a question that asks for one value, or for yes or no, can turn on a direction.
+        may_move = list(prompt.keys) == ["value"] or wants_verdict(prompt.keys)
+        weak = (
+            _WEAK
+            | {"Quantity:any", "Quantity:all"}
+            | (set() if may_move else {"Direction", "Side", "Around"})
         )
+        if prompt.keys.keys() >= set(DIRECTIONS):
+            weak |= {"Quantity", "Number:4", "Near", "Or"}
         retried = self._route(self._lattice(tokens, weak), prompt)
         return retried.noting(*routing.caveats, "") if retried.execution else routing
 

@@ -19,7 +19,7 @@ from ..meaning import (
 from ..rules.frames import narrow
 from ..rules.nouns import pair
 from .filters import compares_grades
-from .keys import Keys, is_specific, under_keys, wants_verdict
+from .keys import LISTS_OF_LINES, Keys, is_specific, under_keys, wants_verdict
 from .scope import settled
 from .steps import steps_of
 from .terms import Senseless, Terms, require
@@ -42,6 +42,7 @@ def plans(frame: Frame, terms: Terms, keys: Keys) -> list[Plan]:
         require(len(keys) < 2 and not any(map(is_specific, keys)), "it asks for more than yes or no")
         return verdict_plans(frame.but(verdict=None), frame.verdict, terms, next(iter(keys), None))
     require(not wants_verdict(keys), "it is no yes/no question")
+    require(not frame.moves or keys.keys().isdisjoint(LISTS_OF_LINES), "a step leads to no list")
     steps, answer = _of_a_pair(frame, terms) or _of_cells(frame, terms)
     if frame.decimals is not None:
         if not isinstance(last := steps[-1], Aggregate | Calculate):

@@ -8,6 +8,7 @@ from .terms import require
 
 Keys = Mapping[str, str]
 
+LISTS_OF_LINES = ("rows", "columns", "ranking")
 _VERDICTS = ("present", "missing", "consistent")
 _RESULTS = ("count", "difference")
 _READINGS = {"ranking": "rows", "who": "row", "name": "row", "names": "rows", "winner": "row"} | {
