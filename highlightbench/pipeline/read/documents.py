@@ -23,6 +23,8 @@ MAX_PAGES = 100
 # In pixels a point: 144 dpi, at which the digits of 10-point type are 14 pixels high.
 _SURVEY_SCALE = 2
 _SURVEY_PIXELS, _CLOSE_UP_PIXELS = 6_000_000, 12_000_000
+# A PDF may have some bytes before its mark, and an image that was made from one may quote the mark.
+_IMAGE_STARTS = (b"\x89PNG", b"\xff\xd8", b"II*", b"MM\0")
 
 
 class ImagePages:
@@ -80,7 +82,7 @@ def open_pages(source: ImageSource) -> Iterator[ImagePages | PdfPages]:
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
             content = file.read(1024)
-            is_pdf = b"%PDF-" in content
+            is_pdf = b"%PDF-" in content and not content.startswith(_IMAGE_STARTS)
             # A pipe can be read only once.
             if is_pdf or not file.seekable():
                 source = content + file.read(MAX_PDF_BYTES)
