@@ -17,7 +17,7 @@ import jinja2
 from huggingface_hub import DatasetCard
 from make_card_pictures import choose_examples, draw_pictures
 
-from highlightbench.dials import DIALS
+from highlightbench.dials import DIALS, LEVELS
 from highlightbench.errors import InputError
 from highlightbench.escaping import markdown_text
 from highlightbench.integrations.release import cards_folder
@@ -119,7 +119,7 @@ def baseline(path: Path) -> dict[str, Any]:
         "split": data["split"],
         "fingerprint": data["fingerprint"],
         "partial": run.is_limited,
-        "filters": filters_in_words(data.get("filters", {})),
+        "filters": _filters_in_few_words(data.get("filters", {})),
         "settings": {name: settings[name] for name in _SETTINGS if settings.get(name)},
         "scores": {
             name: round(value, 6)
@@ -127,6 +127,13 @@ def baseline(path: Path) -> dict[str, Any]:
             if name in _TOTALS or re.fullmatch(r"(reach|rung|cause|value_correct)/\w+", name)
         },
     }
+
+
+def _filters_in_few_words(filters: dict[str, list[str]]) -> str:
+    wholes = {f"level {level}": {f"{dial}-{level}" for dial in DIALS} for level in LEVELS}
+    wholes |= {f"the {dial} dial": {f"{dial}-{level}" for level in LEVELS} for dial in DIALS}
+    variants = set(filters["variant"]) if list(filters) == ["variant"] else None
+    return next((words for words, rungs in wholes.items() if rungs == variants), filters_in_words(filters))
 
 
 if __name__ == "__main__":
