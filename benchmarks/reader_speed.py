@@ -1,6 +1,6 @@
-"""Times `read_table` and RapidOCR, with its default settings, on the same images, each in its own process.
+"""The CPU time of `read_table` and of RapidOCR on the same images, each in its own process.
 
-python -m benchmarks.reader_speed [IMAGE ...]    (default: 24 tables of the synthetic validation split)
+python -m benchmarks.reader_speed [IMAGE ...]    (default: 12 tables of the synthetic validation split)
 """
 
 import argparse
@@ -11,21 +11,24 @@ from pathlib import Path
 
 import highlightbench as hb
 
+# Its idle threads spin, which would count against it.
+_THREADS = "EngineConfig.onnxruntime.intra_op_num_threads"
+
 
 def measure(reader: str, images: list[bytes]) -> tuple[float, float, float]:
     """Seconds to load and read the first image, then seconds an image, and the peak of memory in MB."""
-    start = time.perf_counter()
+    start = time.process_time()
     if reader == "RapidOCR":
         from rapidocr import RapidOCR
 
-        read = RapidOCR(params={"Global.log_level": "error"})
+        read = RapidOCR(params={"Global.log_level": "error", _THREADS: 1})
     else:
         read = hb.read_table
     read(images[0])
-    warm = time.perf_counter()
+    warm = time.process_time()
     for image in images:
         read(image)
-    seconds = (time.perf_counter() - warm) / len(images)
+    seconds = (time.process_time() - warm) / len(images)
     peak = next(
         line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM")
     )
@@ -40,7 +43,7 @@ def synthetic_images(count: int) -> list[bytes]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", nargs="*", type=Path)
-    images = [path.read_bytes() for path in parser.parse_args().images] or synthetic_images(24)
+    images = [path.read_bytes() for path in parser.parse_args().images] or synthetic_images(12)
     seconds = []
     for reader in ("HighlightBench", "RapidOCR"):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:

@@ -1,5 +1,6 @@
 """Columns, from the gutters that most lines leave."""
 
+import re
 from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from .rules import Sheet
 
 # In digit heights: the space of a typewriter face, or one beside a mathematical sign.
 _WIDE_SPACE = 1.5
+_CITATION = re.compile(r"\[+\d+\]+")
 # The phrases that lie between two gutters, by line.
 _Strip = dict[int, list[Phrase]]
 
@@ -191,6 +193,8 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
         return _is_stray_header(before, after, first_data) or _is_stray_header(after, before, first_data)
     if any(a.turned or b.turned or sheet.down.parts(a.right, b.left, a.y) for a, b in pairs.values()):
         return False
+    if min(after) >= first_data and all(_CITATION.fullmatch(row[0].text) for row in after.values()):
+        return True
     # Labels that stand beside the labels of their groups may be as close to them as words are.
     own = [row[0] for line, row in after.items() if line >= first_data and row[0] is lines[line][0]]
     if len(own) > max(2, len(after) / 2) and np.ptp([phrase.left for phrase in own]) < 0.3 * sheet.unit:

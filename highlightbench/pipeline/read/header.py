@@ -132,6 +132,8 @@ def _widen(sheet: Sheet, columns: Columns, level: list[Block], lower: list[list[
     free -= {column for block in level if block not in parents for column in block.columns}
     names = Counter(block.text for block in lower[-1] if block.text[0] not in "([")
     is_grouped = max(names.values(), default=0) > 1 or any(len(block.columns) > 1 for block in parents)
+    # Where the corner's text is on the upper line, a header on the lower one alone has a heading above it.
+    is_grouped |= any(block.columns.stop <= labels for block in level if block not in parents)
     is_grouped |= 2 <= sum(block.columns.start >= labels for block in parents) <= (len(columns) - labels) / 2
 
     options = [_options(sheet, columns, block, beneath, free, labels, is_grouped) for block in parents]

@@ -105,7 +105,15 @@ def _within_rules(sheet: Sheet, lines: list[Line]) -> list[Line]:
             _is_row(sheet, line) and line[0].left > left and line[-1].right < right for line in outside
         ) and not _is_labelled(outside[0])
 
-    return [*(above if continues(above[::-1][:2]) else []), *inside, *(below if continues(below[:3]) else [])]
+    # A table with one column of data and no top rule has a lone text for its header.
+    label, *values = inside[0]
+    is_header = bool(above and values) and values[-1].is_value and label.right < above[-1][0].left
+    is_header = is_header and above[-1][-1].right < right and not _is_labelled(above[-1]) and len(values) == 1
+    return [
+        *(above if is_header or continues(above[::-1][:2]) else []),
+        *inside,
+        *(below if continues(below[:3]) else []),
+    ]
 
 
 def _is_row_end(sheet: Sheet, row: Line, line: Line) -> bool:

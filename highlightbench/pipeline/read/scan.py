@@ -14,6 +14,7 @@ from .rules import Sheet, lift_rules
 
 _MOST_SKEW = 6
 _SKEW_POINTS = 6000
+_MOST_PIECES = 2000
 # The slope of a Gaussian, whose deviation is `_BINS` steps of a profile.
 _BINS = 6
 _EDGE_FILTER = np.diff(np.exp(-0.5 * np.linspace(-3.5, 3.5, 7 * _BINS) ** 2))
@@ -45,19 +46,19 @@ def scan(picture: Image.Image, is_straight: bool = False) -> Scan:
         picture = _levelled(picture, skew, page.unit * page.shrink)
         page = load_page(picture)
     found: list[Scan] = []
-    refusals = []
     for turns in [0] if is_straight else [0, 3, 1, 2]:
         turned = picture.rotate(90 * turns, expand=True) if turns else picture
         try:
             sheet = lift_rules(load_page(turned) if turns else page)
             found.append(Scan(turned, skew, turns, sheet, find_lines(sheet)))
-        except NoTableError as refusal:
-            refusals.append(refusal)
-        if found and legibility(found[-1].lines) > _UPRIGHT:
+        except NoTableError:
+            if not found:
+                raise
+        # Text has few pieces along one of its two directions. A texture has thousands along both.
+        is_texture = found[1:] and min(sum(map(len, scan.lines)) for scan in found) > _MOST_PIECES
+        if legibility(found[-1].lines) > _UPRIGHT or is_texture:
             break
-    best = max(found, key=lambda scan: legibility(scan.lines) + 0.1 * (scan.turns == 0), default=None)
-    if best is None:
-        raise refusals[0]
+    best = max(found, key=lambda scan: legibility(scan.lines) + 0.1 * (scan.turns == 0))
     if legibility(best.lines) < _ILLEGIBLE:
         raise NoTableError("it holds little or no legible text")
     return best
