@@ -85,7 +85,9 @@ class LabelIndex:
         levels = list(_levels(graph))
         self._verbatim: dict[Words, set[Target]] = defaultdict(set)
         for target, label in (*levels, *_joined_labels(graph)):
-            if any(map(_counts, tokens := tokenize(label))):
+            # A label that is all signs, such as `%`, is a name only in quotes.
+            if label.strip():
+                tokens = tokenize(label if _words_of(label) else f'"{label}"')
                 self._verbatim[tuple(token.text for token in tokens)].add(target)
         self._names: dict[Words, dict[Target, float]] = defaultdict(dict)
         for target, level in levels:

@@ -96,6 +96,9 @@ def _of_cells(frame: Frame, terms: Terms) -> tuple[Steps, Answer]:
     one_row = frame.rows or any(
         isinstance(t, With) and t.frame.kind == "row" and not t.frame.plural for t in frame.tests
     )
+    if frame.function == "amount":  # `how much`
+        frame = frame.but(function="count" if frame.plural else None if one_row else "amount")
+        require(frame.function != "amount", "it does not say how much of what")
     if frame.function == "count" and one_row and frame.columns and not (frame.cell_tests or frame.kind):
         frame = frame.but(function=None)  # `how many GFLOPs does DETR use`
     if (

@@ -162,6 +162,7 @@ def _comparison(test: Comparison, frame: Frame, terms: Terms, negate: bool) -> C
         require(is_held or relation != "equals" or negate or frame.verdict, f"no cell holds {other}")
         return found
     # `The rows that do not beat DETR` are others than DETR.
+
     could_pass = (relation in ("equals", "at_least", "at_most", "near")) != negate and (
         other.rows or other.is_line
     )

@@ -1,6 +1,18 @@
 """Fills in what a frame leaves unsaid, from the frames within it and around it."""
 
-from ..meaning import MISSING, Comparison, Frame, Join, Mark, Pick, With, across, comparisons, leaves
+from ..meaning import (
+    MISSING,
+    Comparison,
+    Frame,
+    Join,
+    Mark,
+    Pick,
+    With,
+    across,
+    comparisons,
+    is_markup,
+    leaves,
+)
 from ..rules.frames import restrict
 from .terms import Senseless, require
 
@@ -14,6 +26,10 @@ def settled(frame: Frame, outer: Frame | None = None) -> Frame:
     require(
         MISSING not in frame.tests or not (frame.pick or comparisons(*frame.tests)),
         "a missing value has no size",
+    )
+    require(
+        MISSING not in frame.tests or not any(is_markup(test) for test in frame.tests),
+        "a missing value is not marked",
     )
     has_others = not all(isinstance(leaf, Mark) for leaf in leaves(*frame.tests))
     require(

@@ -16,6 +16,7 @@ from ....table import (
     Step,
     Steps,
 )
+from ....table.plan import FUNCTIONS
 from ..meaning import (
     Comparison,
     Frame,
@@ -85,6 +86,19 @@ def _lines_by_count(frame: Frame, per: Per, terms: Terms) -> Steps:
     conditions = filters.filters_of(frame.but(tests=own, kind=""), terms)
     require(conditions or per.function != "count", "it does not say what to count")
     require(not frame.pick, "it asks for two orders at once")
+    if quantity == "none":
+        # `The rows that beat DETR in no column` are others than DETR.
+        others_than = [
+            t.operand
+            for t in own
+            if isinstance(t, Comparison)
+            and isinstance(t.operand, Frame)
+            and t.operand.is_bare
+            and t.operand.rows
+        ]
+        start += tuple(
+            Filter("in_rows", (terms.select(other),), negate=True) for other in others_than if not frame.rows
+        )
     if isinstance(quantity, str):
         return (*start, Each(line, (AllOf(conditions, quantity == "every"), Check("any", negate=True))))
     measure: Steps
@@ -93,6 +107,7 @@ def _lines_by_count(frame: Frame, per: Per, terms: Terms) -> Steps:
             per.function != "difference" or len(union(frame.names(per.axis))) == 2, "a difference takes two"
         )
         require(per.function == "count" or not frame.is_one(per.axis), f"one cell has no {per.function}")
+        require(per.function.split()[0] in FUNCTIONS, "it does not say how much of what")
         measure = (*conditions, Aggregate(per.function.split()[0]))
     else:
         measure = tuple(
@@ -158,6 +173,7 @@ def outcome(frame: Frame, terms: Terms) -> Iterator[Step]:
         yield Aggregate("count" if is_one_each else f"count_{frame.kind}s")
     elif frame.function:
         function, _, by = frame.function.partition(" ")
+        require(function in FUNCTIONS, "it does not say how much of what")
         require(frame.is_scoped or frame.kind or frame.per or by, "it does not say which cells are meant")
         require(not (frame.is_one_cell or (frame.pick and frame.pick.is_one)), f"one cell has no {function}")
         terms.require_clear_columns(frame)

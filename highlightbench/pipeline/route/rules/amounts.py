@@ -9,11 +9,13 @@ from ..meaning import (
     Per,
     Pick,
     Test,
+    With,
     comparisons,
     is_markup,
     is_open,
+    left_out_by,
 )
-from .frames import restrict
+from .frames import narrow, restrict
 from .nouns import pair, predicate
 
 
@@ -47,13 +49,24 @@ def apply(frame: Frame | None, function: str) -> Frame | None:
         frame.asked and (frame.kind or frame.also or function == "mean") and function != "difference"
     )
     function = "mean" if function == "average" else function
-    if frame.determiner in ("each", "every") and frame.is_line and frame.is_bare and function != "count":
-        return restrict(Frame(function=function), frame)  # `the mean of each column`
+    is_of_each = (
+        frame.determiner in ("each", "every") and frame.is_line and all(map(left_out_by, frame.tests))
+    )
+    if is_of_each and frame.has_only("rows", "columns", "tests") and function != "count":
+        return restrict(
+            Frame(tests=frame.tests, function=function), frame.but(tests=())
+        )  # `the mean of each column`
     return None if frame.is_computed or frame.moves or is_another_question else frame.but(function=function)
 
 
 def in_total(amount: Frame, function: str) -> Frame | None:
-    return amount if function == "sum" and amount.function in ("sum", "count") else None
+    """`How much ... in total` is a sum."""
+    total = (
+        {"sum": "sum", "count": "count", "amount": "sum"}.get(amount.function or "")
+        if function == "sum"
+        else ""
+    )
+    return amount.but(function=total) if total else None
 
 
 def distinct(counted: Frame | str, function: str) -> Frame | None:
@@ -65,7 +78,7 @@ def distinct(counted: Frame | str, function: str) -> Frame | None:
 
 
 def scope(amount: Frame | None, place: Frame) -> Frame | None:
-    if amount is None or place.asked:
+    if amount is None or place.asked or (amount.asked and place.is_line):
         is_what = place.is_blank and not (place.kind or place.also)
         return amount.but(asked="which") if amount and is_what else None
     is_named = amount.calculations and amount.is_one("row")
@@ -82,6 +95,11 @@ def scope_before(amount: Frame, place: Frame) -> Frame | None:
 
 def lead(left: Operand, right: Operand) -> Frame | None:
     return how_much("distance", "distance", left, right)
+
+
+def counted_lines(said: Frame, function: str, lines: Frame) -> Frame | None:
+    counted = narrow(lines, With(said)) if function == "count" and lines.is_line else None
+    return counted and apply(counted, function)
 
 
 def gap_of(place: Frame, both: Frame) -> Frame | None:
@@ -187,7 +205,7 @@ def scaled(operand: Operand, times: str, comparison: Comparison | None) -> Frame
 
 def how_much(unit: str, wanted: str, left: Operand, right: Operand) -> Frame | None:
     """`how far is DETR from Ours`, `DETR is how many times Ours`"""
-    operator = {"ratio": "divided_by"}.get(unit, unit)
+    operator = {"ratio": "divided_by", "share": "percent_of"}.get(unit, unit)
     both = pair(left, right) if unit == "distance" else None
     return None if unit != wanted else apply(both, "difference") if both else calculate(left, operator, right)
 
@@ -195,7 +213,7 @@ def how_much(unit: str, wanted: str, left: Operand, right: Operand) -> Frame | N
 def excess(frame: Frame, unit: str) -> Frame | None:
     """`how much higher is DETR than Ours` holds only if DETR is higher."""
     compared = [test for test in frame.tests if isinstance(test, Comparison) and test.relation in ORDER_OF]
-    if len(compared) != 1 or compared[0].margin or frame.is_computed:
+    if len(compared) != 1 or compared[0].margin or frame.is_computed or unit == "share":
         return None
     if (other := compared[0].operand) is None:
         return frame.but(also=frozenset({"difference"})) if unit == "distance" else None

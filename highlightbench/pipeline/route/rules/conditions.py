@@ -288,6 +288,8 @@ def both(test: Test) -> Test | None:
 
 
 def neither(first: Test, second: Test) -> Test | None:
+    if isinstance(first, With) and isinstance(second, With) and not first.frame.kind:
+        first = locate(first, second.frame)  # `neither a highlight nor an underline in AP`
     return join("and", Not(first), Not(second))
 
 

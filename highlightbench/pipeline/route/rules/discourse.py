@@ -67,7 +67,7 @@ def _giving(before: Frame, clause: Frame) -> Frame | None:
     if clause.kind in ("", "group") or before.verdict or (before.kind, clause.kind) == ("cell", "value"):
         return None if clause.kind == "group" else before
     kind = {"label": "row", "header": "column"}.get(clause.kind, clause.kind)
-    if before.asked or before.is_computed:
+    if before.asked or before.is_computed or (before.kind, kind) == ("header", "column"):
         return before.but(also=before.also | {kind})
     return before.but(
         kind=kind, plural=clause.plural or (before.plural and clause.kind == "label"), quantity=None
@@ -100,6 +100,12 @@ def _going_on(before: Frame, clause: Frame) -> Frame | None:
         return restrict(clause, before.but(quantity=Per("each")) if is_each else before)
     if before.determiner == "each" and before.kind == "row" and clause.is_bare and clause.is_one("column"):
         return restrict(clause.but(per=Per("each", axis="row")), earlier)
+    if (
+        before.determiner == "each"
+        and before.is_line
+        and (clause.function or clause.pick or clause.calculations)
+    ):
+        return restrict(restrict(clause, before.but(tests=(), columns=())), earlier.but(quantity=None))
     if before.is_bare and before.is_one("row") and (compared := complete_in(clause, earlier)):
         return compared  # `Look at DETR. Which rows beat it?`
     if clause.calculations and clause.has_only("calculations"):
@@ -145,5 +151,8 @@ def _is_pair(frame: Frame) -> bool:
 def _asks_its_value(before: Frame, clause: Frame) -> bool:
     """`Who uses the fewest GFLOPs, and how many?`"""
     return (
-        bool(before.pick) and clause.function == "count" and clause.has_only("function") and not clause.kind
+        bool(before.pick)
+        and clause.function in ("count", "amount")
+        and clause.has_only("function")
+        and not clause.kind
     )

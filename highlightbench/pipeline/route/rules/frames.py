@@ -97,7 +97,7 @@ def restrict(head: Frame | None, other: Frame | None) -> Frame | None:
 
 
 def _restrict_to_names(head: Frame, other: Frame) -> Frame | None:
-    if other.is_blank and (other.size or 1) > 1:
+    if other.is_blank and ((other.size or 1) > 1 or (head.is_line and other.kind in ("header", "label"))):
         return None
     if (
         other.is_blank

@@ -35,7 +35,7 @@ def moves(first: Moves, second: Moves, narrows: bool = False) -> Moves | None:
         fewer = min(ways, more, key=len)
         ways = fewer if ways == more or (narrows and len(fewer) == 1) else DIRECTIONS
         return None if steps and further else (*first[:-1], (ways, steps or further), *second[1:])
-    if further is None and (steps is None or (steps == 1 and len(more) > 1)):
+    if further is None and steps in (None, 1):
         return (*first[:-1], (tuple(way for way in DIRECTIONS if way in ways + more), None), *second[1:])
     return first + second
 

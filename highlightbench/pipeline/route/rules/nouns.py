@@ -25,6 +25,11 @@ def where() -> Frame:
     return Frame(asked="which", also=frozenset({"row", "column"}))
 
 
+def where_is(said: Frame) -> Frame | None:
+    is_of_a_row = said.is_one("row") and said.has_only("rows", "tests") and comparisons(*said.tests)
+    return narrow(Frame(kind="column", asked="which", plural=True), With(said)) if is_of_a_row else None
+
+
 def referring(how: str) -> Frame:
     return Frame(refers=how)
 
@@ -38,7 +43,8 @@ def described(test: Test) -> Frame | None:
 
 
 def as_noun(test: Test) -> Frame | None:
-    return None if has_with(test) else narrow(Frame(), test)
+    is_a_clause = any(isinstance(comparison.operand, Frame) for comparison in comparisons(test))
+    return None if has_with(test) or is_a_clause else narrow(Frame(), test)
 
 
 def qualify(frame: Frame, test: Test) -> Frame | None:
@@ -248,7 +254,14 @@ def pair(first: Operand, second: Operand, word: str = "and") -> Frame | None:
     for axis, other in (("row", "column"), ("column", "row")):
         mine, theirs = first.names(axis), second.names(axis)
         shared = {first.names(other), second.names(other)} - {()}
-        if mine and theirs and len(shared) < 2 and not any(a & b for a in mine for b in theirs):
+        is_gapped = axis == "column" and second.rows and not first.rows  # `beats A on AP and B on AR`
+        if (
+            mine
+            and theirs
+            and len(shared) < 2
+            and not is_gapped
+            and not any(a & b for a in mine for b in theirs)
+        ):
             both = first.named(axis, mine + theirs).named(other, min(shared, default=()))
             more = {
                 "nor": {"quantity": Per("none"), "kind": axis},
@@ -290,6 +303,10 @@ def sized(frame: Frame, number: str) -> Frame | None:
     return (
         frame.but(size=int(number)) if frame.plural or frame.pick or frame.is_blank or number == "1" else None
     )
+
+
+def winner(column: Frame, pick: Pick) -> Frame | None:
+    return column.but(pick=pick, kind="row") if column.columns and pick.order in ("best", "worst") else None
 
 
 def picks(frame: Frame, number: str) -> Frame | None:
