@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from highlightbench.errors import InputError
 from highlightbench.run.backend import Decoding, Group
-from highlightbench.run.vlm.backend import TransformersBackend
+from highlightbench.run.vlm.backend import TransformersBackend, _batches
 from highlightbench.run.vlm.prompter import Prompter
 from highlightbench.run.vlm.reply import Reply
 from tests.run.parts import LONG, SHORT, groups_of, picture
@@ -63,6 +63,16 @@ def test_several_prefixes_in_a_pass_as_on_a_gpu(architecture, images):
     backend._paths[0]._images_a_pass = 2
     assert tokens_of(backend, groups) == solo(model, processor, groups)
     assert backend.notes["path"] == "fast"
+
+
+def test_long_texts_are_read_as_prefixes_and_in_small_batches():
+    model, processor = build("llava")
+    table = "| 1.5 " * 200
+    texts = [SHORT, table + "Why?", "And?", table + SHORT, "Other " + table]
+    groups = groups_of((WIDE, texts), (TALL, [table + "a" * 1100, table + "b" * 1100]))
+    parts = [[list(group.prompts) for group in batch] for batch in _batches(groups, 5)]
+    assert parts == [[["0.0", "0.2"], ["0.1", "0.3"]], [["0.4"], ["1.0"]], [["1.1"]]]
+    assert tokens_of(backend_of(model, processor, 4), groups) == solo(model, processor, groups, 4)
 
 
 def test_the_fused_attention_that_gpus_use(monkeypatch):

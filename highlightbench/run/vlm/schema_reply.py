@@ -47,7 +47,7 @@ class Grammars:
     def openers(self) -> set[int]:
         """The tokens that begin a thought.
 
-        A mark with no token of its own counts only for a model that is known to think, since `<` begins much else.
+        A mark with no token of its own counts only if the model is known to think, as `<` begins much else.
         """
         tokenizer = self._prompter.tokenizer
         spellings = [
