@@ -16,6 +16,7 @@ from pathlib import Path
 import highlightbench as hb
 from benchmarks.reader_compare import number_text
 from highlightbench.table import Cell, Docgraph
+from highlightbench.table.values import leading_number
 
 _MARKUPS = ("bold", "underline", "highlight", "color")
 
@@ -61,7 +62,8 @@ def tally(image: bytes, gold: Docgraph) -> Counter:
     }
     counts = Counter(tables=1, numbers=len(true), read=len(partners))
     unmatched = [cell for cell in read if cell.number is not None and cell not in partners.values()]
-    printed = {cell.number for cell in gold.cells}
+    # The gold keeps a footnote mark in its text.
+    printed = {leading_number(cell.text.lstrip("*†‡")) for cell in gold.cells}
     counts["silently wrong"] = sum(not cell.doubtful and cell.number not in printed for cell in unmatched)
     counts["in doubt"] = sum(cell.doubtful for cell in partners.values())
     for index, cell in enumerate(true):
