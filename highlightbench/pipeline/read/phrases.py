@@ -285,7 +285,8 @@ def _with_specks(sheet: Sheet, boxes: list[Box]) -> list[Box]:
     """Gives dots, accents and short underlines to their text, and drops lone specks and bits of rule."""
     edges, unit = np.array(boxes, int).reshape(-1, 4), sheet.unit
     is_flat = edges[:, 3] - edges[:, 1] < 0.45 * unit
-    solid, alone = edges[~is_flat], []
+    solid = edges[~is_flat]
+    alone: list[Box] = []
     for left, top, right, bottom in edges[is_flat].tolist():
         above = top - solid[:, 3]
         distance = np.maximum(above, solid[:, 1] - bottom).astype(float)
