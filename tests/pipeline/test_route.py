@@ -138,6 +138,22 @@ def test_a_template_gives_its_keys(tables, question, answer):
 
 
 @pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Value in Cost, same row as the cell highlighted in yellow.", {"value": "380"}),
+        (
+            "After rounding to 1 decimal place, the sum of the values that are bold equals what?",
+            {"value": "105.1"},
+        ),
+        ("Value in Cost, not the same row as the cell highlighted in yellow.", None),
+        ("Value in Cost, same row as the cell highlighted in yellow, Score.", None),
+    ],
+)
+def test_words_with_no_parse_are_answered_only_if_they_fit_a_plain_form(tables, question, answer):
+    assert hb.ask(tables["models"], question + '\n{"value": <number>}').answer == answer
+
+
+@pytest.mark.parametrize(
     ("question", "cause"),
     [
         ("latency of CenterNet", "'CenterNet'"),

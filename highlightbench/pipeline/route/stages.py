@@ -9,6 +9,7 @@ from ...table import Docgraph, Execution, Plan, Unanswerable, execute
 from ...table.description import describe_plan
 from ...table.plan import DIRECTIONS
 from .chart import ROOT
+from .cues import frames_from_cues
 from .lattice import Lattice
 from .legend import legend_readings, read_legend
 from .linking import LabelIndex
@@ -108,7 +109,14 @@ class Router:
         if prompt.keys.keys() >= set(DIRECTIONS):
             weak |= {"Quantity", "Number:4", "Near", "Or"}
         retried = self._route(self._lattice(tokens, weak), prompt)
+        if not retried.execution:
+            retried = self._from_cues(self._lattice(tokens, frozenset()), prompt)
         return retried.noting(*routing.caveats, "") if retried.execution else routing
+
+    def _from_cues(self, lattice: Lattice, prompt: Prompt) -> Routing:
+        frames = sorted(frames_from_cues(lattice, prompt.keys.keys()).items(), key=lambda parse: parse[1])
+        note = "the question was understood from its words and its keys, and not from its grammar"
+        return replace(self._gate(frames, prompt, lattice), confidence=TAU).noting(note, *lattice.notes)
 
     def _route(self, lattice: Lattice, prompt: Prompt) -> Routing:
         if lattice.unknown:

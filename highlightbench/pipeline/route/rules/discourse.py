@@ -64,7 +64,8 @@ def then_within(before: Frame, clause: Frame) -> Frame | None:
 def _giving(before: Frame, clause: Frame) -> Frame | None:
     """`Which rows are they in?`"""
     before = before.but(size=before.size or clause.size)
-    if clause.kind in ("", "group") or before.verdict or (before.kind, clause.kind) == ("cell", "value"):
+    is_its_text = before.kind in ("cell", "label", "header") and clause.kind == "value"
+    if clause.kind in ("", "group") or before.verdict or is_its_text:
         return None if clause.kind == "group" else before
     kind = {"label": "row", "header": "column"}.get(clause.kind, clause.kind)
     if before.asked or before.is_computed or (before.kind, kind) == ("header", "column"):
@@ -110,7 +111,8 @@ def _going_on(before: Frame, clause: Frame) -> Frame | None:
         return compared  # `Look at DETR. Which rows beat it?`
     if clause.calculations and clause.has_only("calculations"):
         return before.but(calculations=before.calculations + clause.calculations)
-    if clause.refers == "row" and clause.columns and not (before.is_bare or before.is_computed):
+    is_of_its_row = clause.refers == "row" and clause.columns and not (clause.asked and clause.is_line)
+    if is_of_its_row and not (before.is_bare or before.is_computed):
         return restrict(clause, earlier.but(kind="row"))
     if clause.moves and not (clause.is_scoped or clause.pick):
         return moved(earlier, clause.moves)
