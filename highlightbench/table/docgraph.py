@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any
 
 from ..errors import InputError
-from .markups import ARROWS, GRADE_KINDS, MARKUP_KINDS, MARKUPS
+from .markups import GRADE_KINDS, MARKUP_KINDS, MARKUPS
 from .values import is_missing, plain_number
 
 LEVEL_JOINER = " / "

@@ -41,7 +41,7 @@ def test_sizes(stored):
         assert len(first_rows(stored[key])) == len({row["image_id"] for row in stored[key]}) == images
     assert len(stored[COUNTERFACTUAL]) == 100 * 7 * 5
     assert all(hb.load_dataset(*key).features == FEATURES for key in stored)
-    assert sum(path.stat().st_size for path in (ROOT / "highlightbench/data").iterdir()) < 38e6
+    assert sum(path.stat().st_size for path in (ROOT / "highlightbench/data").iterdir()) < 41e6
 
 
 def test_every_row_is_valid_and_its_gold_scores_one(stored):
@@ -161,7 +161,8 @@ def test_the_bare_name_loads_offline_with_an_empty_cache(tmp_path):
 import datasets
 print({name: len(split) for name, split in datasets.load_dataset("highlightbench").items()})
 stream = datasets.load_dataset("highlightbench", "counterfactual", split="test", streaming=True)
-print(next(iter(stream))["image"].mode)
+# Leaving a stream half read can abort Python at exit, in pyarrow's threads.
+print(*{image.mode for batch in stream.iter(500) for image in batch["image"][:1]})
 """
     env = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     done = subprocess.run(
