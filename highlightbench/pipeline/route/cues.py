@@ -105,7 +105,11 @@ def _takes(readings: Sequence[Reading], idle: Set[str]) -> Iterator[tuple[Readin
         is_idle = all(idle & {category, f"{category}:{_sense(m)}"} for category, m in reading.terminals)
         if is_idle and reading.cost <= least + _SLACK and not is_restricting:
             yield reading, None
-        if cue := _cue(*reading.terminals):
+        # In `what is the red cell under?`, the step goes the other way.
+        is_stranded = "Side" in dict(reading.terminals) and all(
+            "stop" in r.links for r in starting[reading.end]
+        )
+        if (cue := _cue(*reading.terminals)) and not is_stranded:
             yield reading, cue
         beside = starting[reading.end] if reading.terminals else []
         for _ in range(2):  # `greater than 40`, `an arrow that points up`
