@@ -1,7 +1,8 @@
 """The docgraph, and the DSL that runs on it."""
 
-from .docgraph import ARROWS, LEVEL_JOINER, MARKUPS, Box, Cell, Docgraph
+from .docgraph import LEVEL_JOINER, Box, Cell, Docgraph
 from .executor import Execution, Unanswerable, execute, has_markup
+from .markups import ARROWS, MARKUPS
 from .plan import (
     Aggregate,
     AllOf,
