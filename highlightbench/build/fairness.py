@@ -88,8 +88,8 @@ def _objections(plan: Plan, execution: Execution, scene: Scene) -> Iterator[str]
     marks = [step for step in plan.steps if _is_plain_mark(step)]
 
     reached = [step.column for step in plan.steps if isinstance(step, Move) and step.column is not None]
-    for noun, named in (("row", select.rows), ("column", (*select.columns, *reached))):
-        named = [label for label in named if isinstance(label, str | int)]
+    for noun, lines in (("row", select.rows), ("column", (*select.columns, *reached))):
+        named = [label for label in lines if isinstance(label, str | int)]
         if not all(scene.is_clear_label(noun, label, ["text"]) for label in named) or not all(
             scene.is_clear_label(noun, label, ["text", "spelling"])
             for label in _answered(plan, execution, noun)

@@ -68,7 +68,7 @@ def _chain(draw: Draw, column: str | None, ending: list[Step]) -> Slots:
 
 def _propose_lookup(draw: Draw) -> Slots:
     column = _label(draw)
-    ending = [Rank(draw.order()), Move(column=_label(draw, column))]
+    ending: list[Step] = [Rank(draw.order()), Move(column=_label(draw, column))]
     return _chain(draw, column, ending[: draw.pick([1, 2, 2])])
 
 

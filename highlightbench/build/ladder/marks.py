@@ -69,7 +69,8 @@ def _random_steps(rng: Random, graph: Docgraph, count: int) -> dict[Cell, int]:
 
 def _ordered_steps(rng: Random, graph: Docgraph, count: int) -> dict[Cell, int]:
     """Steps that rise with each column's values, but for one swapped pair in some columns."""
-    wrong, found = _wrong_columns(rng, graph), {}
+    wrong = _wrong_columns(rng, graph)
+    found: dict[Cell, int] = {}
     for column in graph.data_columns:
         cells = _ascending(graph, column)
         steps = sorted([1, count, *rng.choices(range(1, count + 1), k=len(cells) - 2)])
