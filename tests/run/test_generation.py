@@ -266,3 +266,12 @@ def test_sampling_follows_its_seed_and_top_p(qwen, plain):
 
     assert sample(seed=1) == sample(seed=1) != sample(seed=2)
     assert sample(top_p=1e-6) == solo(*qwen, groups, 12)
+
+
+def test_a_prompt_past_the_context_gets_no_answer_and_holds_up_no_other(monkeypatch):
+    model, processor = build(FAST[0])
+    monkeypatch.setattr(model.config.get_text_config(), "max_position_embeddings", 400)
+    groups = groups_of((WIDE, [SHORT, "1 2 3 | " * 400]))
+    answers = {answer.id: answer for answer in backend_of(model, processor).answer(groups)}
+    assert answers["0.0"].details["tokens"] > 0
+    assert (answers["0.1"].prediction, answers["0.1"].details["prompt_too_long"]) == ("", True)

@@ -98,9 +98,29 @@ class TransformersBackend(Backend):
         return [*([] if self._plain_only else fast_paths(self._plain)), self._plain]
 
     def answer(self, groups: Sequence[Group]) -> Iterator[Answer]:
-        for reply in self.generate(groups):
+        self.check(groups)
+        # A model writes noise past its context, and noise under a schema would pass for a wrong answer.
+        too_long = self._past_the_context(groups)
+        yield from (Answer(id, "", "length", {"tokens": 0, "prompt_too_long": True}) for id in too_long)
+        for reply in self.generate(unanswered(groups, too_long)):
             details = {"tokens": len(reply.tokens), **reply.details}
             yield Answer(reply.id, reply.text, str(reply.finish_reason), details)
+
+    def _past_the_context(self, groups: Sequence[Group]) -> set[str]:
+        """The prompts whose text alone fills the model's context."""
+        context = getattr(self._plain.model.config.get_text_config(), "max_position_embeddings", 0) or 0
+        # A token is at least a byte, so few prompts need counting.
+        long = {
+            id: text
+            for group in groups
+            for id, text in group.prompts.items()
+            if context and len(text.encode(errors="replace")) >= context
+        }
+        too_long = {id for id, text in long.items() if len(self._prompter.tokenize([text])[0]) >= context}
+        if too_long:
+            problem = f"{len(too_long)} prompts are past the model's context of {context:,} tokens"
+            tqdm.write(f"{problem}, and count as format errors.", sys.stderr)
+        return too_long
 
     def check(self, groups: Sequence[Group]) -> None:
         """Refuses a question that shows no schema to follow, before any weights load."""
