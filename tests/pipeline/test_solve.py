@@ -106,3 +106,11 @@ def test_each_error_goes_to_the_first_swap_that_mends_it(tables):
     assert [failed_stage(row) for row in rows] == ["perception", "routing", "routing", "execution"]
     assert list(error_shares(map(failed_stage, rows)).values()) == [0.25, 0.5, 0.25]
     assert list(error_shares([]).values()) == [0, 0, 0]
+
+
+def test_bold_beside_regular_is_the_heaviest_weight():
+    row = next(iter(hb.generate(1, 3, dial="weights", level=1)))
+    graph = Docgraph.from_json(row["docgraph"])
+    only_bold = graph.with_marks({cell: {"weight": 0} for cell in graph.cells})
+    assert hb.ask(only_bold, row["question"]).answer == json.loads(row["answer"])
+    assert hb.ask(graph.unmarked(), row["question"]).answer is None

@@ -192,7 +192,11 @@ def _ranking(pick: Pick, frame: Frame, terms: Terms) -> Iterator[Step]:
     require(is_placed or is_of_any_column, "it names no column that I can find")
     terms.require_clear_columns(frame)
     require(not frame.is_one_cell, "one cell has no order")
-    require(by in ("value", *terms.grades()), f"the table has no steps of {by}")
+    # Bold beside regular is two steps of weight, though the reader numbers only three or more.
+    require(
+        by == "value" or any(cell.grade(by) for cell in terms.graph.data_cells),
+        f"the table has no steps of {by}",
+    )
     require((top or 0) <= len(terms.cells(frame.but(rows=()))), f"there are not {top} places")
     if pick.near:
         terms.require_one(frame, "column")
