@@ -10,7 +10,7 @@ from .ladder.tables import ladder_table
 from .synthetic.tables import Table, synthetic_table
 from .synthetic.typeset import typeset
 
-# Strong models err mostly on graded marks, so those rungs come twice.
+# Strong models err mostly on graded marks, so those rungs come three times.
 _UPPER_RUNGS = [
     (dial, level)
     for dials in (DIALS, ("shades", "weights"), ("shades", "weights"))
@@ -42,7 +42,7 @@ def diagnostic_tables(seed: int, index: int, asked: Set[str] = frozenset()) -> I
     questions = list({question.plan.to_json(): question for question in table.questions}.values())
     with_marks = [replace(q, text=told(q.text, q.plan, graph, legend)) for q in questions]
     with_text = [replace(q, text=typed(q.text, graph)) for q in with_marks]
-    marked, clean = (typeset(graph, style, marked)[0] for marked in (True, False))
+    marked, clean = (typeset(graph, style, shown)[0] for shown in (True, False))
     yield Table(name, marked, graph, questions, "image", style, name)
     yield Table(name, marked, graph, with_marks, "told", style, name)
     yield Table(name, clean, graph, with_marks, "clean", style, f"{name}-clean")

@@ -32,6 +32,8 @@ DIRECTIONS = ("up", "down", "left", "right")
 LINES = ("row", "column")
 ORDERS = ("largest", "smallest", "best", "worst")
 COMPARISONS = ("above", "below", "at_least", "at_most", "better", "worse")
+# The orders and comparisons whose direction a header's arrow gives.
+BY_HEADER_ARROW = frozenset({"best", "worst", "better", "worse"})
 MEMBERSHIPS = ("in", "in_rows", "in_columns")
 COUNTS = ("count", "count_rows", "count_columns", "count_distinct")
 FUNCTIONS = (*COUNTS, "sum", "mean", "median", "min", "max", "range", "difference")
@@ -344,7 +346,7 @@ class Plan(metaclass=_Checked):
             for word in (getattr(step, name, None) for name in ("test", "order", "by")):
                 if word in MARKUPS or word in GRADES:
                     used.add(word)
-                elif word in ("best", "worst", "better", "worse"):
+                elif word in BY_HEADER_ARROW:
                     used.add("arrow")
                 elif word == "marked":
                     used.update(MARKUPS)

@@ -9,7 +9,7 @@ from typing import Any
 
 from .docgraph import Cell, Docgraph
 from .markups import GRADE_KINDS, MARKUP_KINDS
-from .plan import Filter, Plan, Select, walk
+from .plan import BY_HEADER_ARROW, Filter, Plan, Select, walk
 from .text import table_from_lines, table_lines
 
 _TOLD = "The table's markup is as follows. Rely on this list, even where you cannot see the marks."
@@ -40,7 +40,7 @@ def told(question: str, plan: Plan, graph: Docgraph, also: Iterable[str] = ()) -
         if name in words or name in also:
             for region in (region for region in _NOUNS if region in regions):
                 lines += _lines(graph, region, name, by_value=name in by_value or name in GRADE_KINDS)
-    if words & {"best", "worst", "better", "worse"}:
+    if words & BY_HEADER_ARROW:
         lines += _lines(graph, "header", "arrow", by_value=True)
     return "\n".join([*lines, "", question])
 

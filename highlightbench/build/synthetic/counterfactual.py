@@ -41,8 +41,7 @@ def counterfactual_tables(seed: int, index: int, asked: Set[str] = frozenset()) 
     }
     for variant in VARIANTS:
         marked = {"c": target, "i": distractor}.get(variant[1:])
-        cells = tuple(replace(c, **markups[variant[0]]) if c is marked else c for c in graph.cells)
-        image, drawn = typeset(replace(graph, cells=cells), style)
+        image, drawn = typeset(graph.with_marks({marked: markups[variant[0]]} if marked else {}), style)
         answered = [replace(q, answer=fair_answer(q.plan, Scene(drawn)).answer) for q in questions]
         yield Table(f"counterfactual-{seed}-{index:04d}", image, drawn, answered, variant)
 

@@ -1,7 +1,7 @@
 """One synthetic table with its questions, made from nothing but its name."""
 
 from collections.abc import Iterator, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from random import Random
 from typing import Any
@@ -58,10 +58,7 @@ def synthetic_table(split: str, seed: int, index: int, asked: Set[str] = frozens
         except Unanswerable:
             continue
         if rng.random() < _BOLD_HEADER_SHARE:
-            cells = tuple(
-                replace(cell, bold=True) if cell.row < graph.header_rows else cell for cell in graph.cells
-            )
-            graph = replace(graph, cells=cells)
+            graph = graph.with_marks({c: {"bold": True} for c in graph.cells if c.row < graph.header_rows})
         style = choose_style(rng, graph)
         scene = Scene(graph, style.striped)
         questions = [
