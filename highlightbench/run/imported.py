@@ -15,6 +15,8 @@ from .questions import Questions, Row
 from .records import ROW_NUMBER, Record
 
 _NAMED = 5
+# Anthropic takes no longer `custom_id`, so a row's id may be sent as its last characters.
+_LONGEST_CUSTOM_ID = 64
 # JSON with JSON in a string of it, or a list of token ids. A model may write that once, but not as a rule.
 _DUMP = re.compile(r"""[\[{].*?(?:\{\\"|'\{")|\[+\s*\d+(?:,?\s+(?:\d+|\.\.\.)){3,}\s*\]+\Z""", re.DOTALL)
 
@@ -93,6 +95,9 @@ def _rows_by_id(
     rows = {row["id"].strip(): row for row in split.rows}
     if len(rows) < len(split.rows):
         raise InputError(f"some ids of {split.config} differ only in the spaces around them")
+    if name == "custom_id":
+        shortened = {id[-_LONGEST_CUSTOM_ID:]: row for id, row in rows.items()}
+        return shortened | rows if len(shortened) == len(rows) else rows
     numbers = list(map(str, range(len(rows))))
     if name == "index" and list(rows) != numbers and rows.keys() == set(numbers):
         raise InputError("the column `index` could hold the rows' ids or their numbers: call the ids `id`")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from ..scoring.replies import FINISH_KEYS, REFUSAL, STOP, UNKNOWN, Reply, ended, failed, read_reply
+from ..scoring.replies import FINISH_KEYS, REFUSAL, STOP, UNKNOWN, Reply, failed, read_reply, with_ending
 from .delimited import column_name, id_text
 
 # `answer` is left out on purpose: it names the gold answer, which would score 100%.
@@ -67,7 +67,7 @@ class Record(NamedTuple):
         if _is_set(refusal := fields.get("refusal")):
             return Reply(reply.text or str(refusal), REFUSAL)
         ending = next((fields[name] for name in FINISH_KEYS if name in fields), UNKNOWN)
-        return reply if ending == UNKNOWN else ended(reply, ending)
+        return reply if ending == UNKNOWN else with_ending(reply, ending)
 
 
 def _failure(reply: Reply, fields: dict[str, Any]) -> object:

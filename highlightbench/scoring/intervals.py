@@ -70,9 +70,9 @@ def contrast_interval(
 
 def clusters_of(outcomes: Iterable[int], tables: Iterable[Hashable]) -> list[Cluster]:
     totals, sizes = Counter[Hashable](), Counter[Hashable]()
-    for outcome, table in zip(outcomes, tables, strict=True):
-        totals[table] += int(outcome)
-        sizes[table] += 1
+    for (outcome, table), count in Counter(zip(outcomes, tables, strict=True)).items():
+        totals[table] += int(outcome) * count
+        sizes[table] += count
     if not sizes:
         raise ValueError("an interval needs at least one question")
     return [(totals[table], size) for table, size in sizes.items()]

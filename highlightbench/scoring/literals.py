@@ -33,7 +33,10 @@ _OPEN_STRING = rf"""(?:"{_IN_DOUBLE}|'{_IN_SINGLE}|[“‘][^“”‘’\n]*+|\
 _COMMAND = r"\\(?!right\b|q?quad|n\b)[a-zA-Z]++(?:\{[^{}\n]*+\})?+"
 _BARE_KEY = r"\\[a-z]++\{[^{}\n]*+\}|\*\*[^*{}\n]++\*\*|(?:[\w-]++|\\_)++"
 _COLON = rf"{_GAP}[:：]{_GAP}"
-_KEY = rf"(?P<key>{_STRING}|{_BARE_KEY}){_COLON}"
+_NAME = rf"(?:{_STRING}|{_BARE_KEY})"
+_KEY = rf"(?P<key>{_NAME}){_COLON}"
+# A value with no quotes that cannot run on into the next key, as a label could.
+_LONE_TOKEN = r"(?:[-−]?+[0-9][0-9.]*+%?+|(?i:true|false|null|none))"
 _BARE_PIECE = (
     rf"""[^\n,:"“”`{{}}\[\]()\\/\#<]++|/(?![/*])|\#(?!\s)|{_COMMAND}|\\[-+.%_&\#*]|\{{,\}}"""
     r"|\([^(){}\n]*+\)|\[[^\[\]{}\"\n]*+\]|<[^<>{}\n]*+>|<"
@@ -45,19 +48,22 @@ _NUMBERED = r"\(\w++\) ?[\w/]"
 _END = r"(?=\Z|```)"
 
 
-def _patterns(key: str, bare_piece: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """A container's next item, and that item where the text ends inside it."""
-    scalar = rf"{_STRING}|(?!['‘\[])(?:{bare_piece})++"
+def _patterns(key: str, bare_piece: str, next_item: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """A container's next item, and that item where the text ends inside it.
+
+    `next_item` is what may follow a value where the comma was left out.
+    """
+    scalar = rf"{_STRING}|{_LONE_TOKEN}(?=;?\s++{_NAME}:)|(?!['‘\[])(?:{bare_piece})++"
     # Asking for a separator after each value stops a stray quote from swallowing the prose that follows.
     item = (
         rf"{_GAP}(?:\\?(?P<closing>[\]}})])|{key}(?:(?:<(?=\[))?\\?(?!{_NUMBERED})(?P<opening>[\[({{])(?!,\}})"
-        rf"|(?P<scalar>{scalar}){_GAP}(?:[,，]|(?=\\?[\]}})]))))"
+        rf"|(?P<scalar>{scalar}){_GAP}(?:[,，]|(?=\\?[\]}})])|;?{_GAP}(?={next_item}))))"
     )
     return re.compile(item), re.compile(rf"{_GAP}{key}(?P<scalar>{_OPEN_STRING}|{scalar}|){_GAP}\\?{_END}")
 
 
-_IN_OBJECT = _patterns(_KEY, f"{_BARE_PIECE}|{_THOUSANDS}")
-_IN_LIST = _patterns("(?P<key>)", _BARE_PIECE)
+_IN_OBJECT = _patterns(_KEY, f"{_BARE_PIECE}|{_THOUSANDS}", rf"(?P<next>{_NAME}){_COLON}")
+_IN_LIST = _patterns("(?P<key>)", _BARE_PIECE, rf"(?<=\s)(?P<next>{_STRING})")
 _CUT_KEY = re.compile(rf"{_GAP}(?P<key>{_OPEN_STRING}|{_STRING}|{_BARE_KEY}|){_GAP}\\?{_END}")
 _NEXT_KEY = re.compile(rf"{_GAP}(?P<key>{_STRING}|(?:{_BARE_KEY})(?={_COLON}))")
 _AFTER_CLOSING = re.compile(rf">?{_GAP}(?P<separator>,|(?=\{{))?")
@@ -144,7 +150,7 @@ class Reader:
             self._items_left -= 1
             if self._items_left < 0 or len(stack) > MAX_DEPTH or containers > MAX_CONTAINERS:
                 return Literal(root, Ending.TOO_BIG, position)
-            if not item or (item["closing"] != closer if item["closing"] else not separated):
+            if not item or not self._fits(item, closer, separated):
                 break
             if item["closing"]:
                 stack.pop()
@@ -163,11 +169,22 @@ class Reader:
             elif (value := self._scalar(item["scalar"], key)) is Blank.UNREADABLE:
                 first_unreadable = first_unreadable or item.end()
             _put(container, key, value)
-            position = item.end()
+            position, separated = item.end(), True
         ending, end = self._last_item(container, key, position, separated)
         if holds_later_object:  # It was prose from there on, so what follows stands by itself.
             ending, end = Ending.BROKEN, first_unreadable
         return Literal(root, ending, end, frozenset(id(container) for container, _, _ in stack))
+
+    def _fits(self, item: re.Match[str], closer: str, separated: bool) -> bool:
+        """Whether the item belongs in the open container. A comma may be missing before a clear key."""
+        if item["closing"]:
+            return item["closing"] == closer
+        if closer != "}":
+            return separated and (not item["next"] or _is_quoted(item["scalar"]))
+        names_after_no_comma = (None if separated else item["key"], item["next"])
+        return all(
+            _is_quoted(name) or self._key(name) in self._asked for name in names_after_no_comma if name
+        )
 
     def _last_item(self, container: Any, key: str, position: int, separated: bool) -> tuple[Ending, int]:
         """Puts in what there is of the item at which reading stopped."""

@@ -11,15 +11,18 @@ from typing import Any, NamedTuple
 STOP, LENGTH, REFUSAL, UNKNOWN, MISSING = "stop", "length", "refusal", "unknown", "missing"
 
 # What OpenAI, Anthropic, Gemini, Mistral, DeepSeek, vLLM, Ollama and Inspect call each ending.
+# vLLM's `repetition` cuts a loop off as the cap would.
 _FINISH_REASONS = {
     name: meaning
     for meaning, names in {
         STOP: "stop end_turn stop_sequence eos eos_token complete completed",
-        LENGTH: "length max_tokens max_output_tokens model_length model_context_window_exceeded",
+        LENGTH: "length max_tokens max_output_tokens model_length model_context_window_exceeded "
+        "repetition continuation",
         REFUSAL: "refusal content_filter content_filtered safety image_safety recitation blocklist spii "
-        "prohibited_content image_prohibited_content image_recitation sensitive guardrail_intervened",
+        "prohibited_content image_prohibited_content image_recitation sensitive guardrail_intervened "
+        "language escalation model_armor",
         MISSING: "missing error abort aborted cancelled failed timeout network_error in_progress queued "
-        "insufficient_system_resource",
+        "insufficient_system_resource schema_enforcement_failed pup_limited_disabled",
     }.items()
     for name in names.split()
 }
@@ -36,9 +39,10 @@ _TOKEN_IDS = re.compile(r"(?:token|input|output|completion|generated)_?ids|seque
 _WRAPPER_KEYS = "choices|generated_text|candidates|custom_id|status_code|role|done_reason"
 _DUMPED_WRAPPER = rf"""[{{\[](?:[^"']*+["'])+?(?:{_WRAPPER_KEYS})["']"""
 _PRINTED_OBJECT = re.compile(
-    r"\[?(?:ChatCompletion\w*+|(?:Model|Chat|Generate|GenerateContent)?Response|(?:Request|Model)Output"
-    r"|(?:AI)?Message|Choice|(?:Text|Thinking)Block)"
-    r"\(\s*+(?:id|request_id|model|content|candidates|sdk_http_response|finish_reason|citations|signature)="
+    r"\[?(?:ChatCompletion\w*+|(?:Model|Chat|Generate|GenerateContent)?Response|(?:AI)?Message|Choice"
+    r"|(?:Request|Model|Completion)Output|(?:Text|Thinking)Block|(?:MessageBatchIndividual|Inlined)Response)"
+    r"\(\s*+(?:(?:request_|custom_)?id|index|model|content|candidates|(?:sdk_http_)?response|metadata"
+    r"|error|finish_reason|citations|signature)=|response=(?:GenerateContentResponse\(|None metadata=)"
     r"|sdk_http_response=|model='[^']*+' (?:created_at|choices)=|\[?tensor\(\["
 )
 # Text under one of these names is a reply or an error in a wrapper, and no answer under a wrong key.
@@ -89,7 +93,7 @@ def read_reply(saved: object, keys: Set[str] = frozenset()) -> Reply:
         raise NotAReply(f"{_describe(saved)} is not in the form that it resembles ({error!r})") from error
 
 
-def ended(reply: Reply, finish_reason: object) -> Reply:
+def with_ending(reply: Reply, finish_reason: object) -> Reply:
     """The reply with the ending that its server gave. No text and no known ending is a failed request."""
     # Gemini's compatible server writes "content_filter: PROHIBITED_CONTENT".
     name = str(getattr(finish_reason, "name", finish_reason)).partition(":")[0].strip().lower()
@@ -198,6 +202,8 @@ def _from_wrapper(record: Mapping[str, Any]) -> Reply | None:
         return _unwrap(result["message"], None) if result["type"] == "succeeded" else failed(result)
     if "response" in record and {"custom_id", "key"} & record.keys():  # OpenAI's and Gemini's.
         return _unwrap(record["response"], None) if record["response"] else failed("it has no response")
+    if "candidates" in _fields(record.get("response")):  # An inline response of a Gemini batch.
+        return _unwrap(record["response"], None)
     if "status_code" in record and "body" in record:
         return _unwrap(record["body"], None)
     if "output" in record and "epoch" in record and "target" in record:  # Inspect's sample.
@@ -209,18 +215,20 @@ def _from_wrapper(record: Mapping[str, Any]) -> Reply | None:
     if record.get("object") == "response":  # OpenAI's Responses API.
         messages = [item for item in map(_fields, record["output"]) if item["type"] == "message"]
         cause = _fields(record.get("incomplete_details")).get("reason") or record.get("status")
-        return ended(_message(messages[-1]) if messages else Reply(""), cause)
+        return with_ending(_message(messages[-1]) if messages else Reply(""), cause)
     if {"candidates", "promptFeedback", "prompt_feedback"} & record.keys():
         return _gemini(record)
     if "generated_text" in record:  # A transformers pipeline, whose text may start with the prompt.
         reply, prompt = _unwrap(record["generated_text"], None), record.get("input_text")
         return reply._replace(text=reply.text.removeprefix(prompt)) if isinstance(prompt, str) else reply
     if "outputs" in record and "request_id" in record:  # vLLM's RequestOutput.
+        if record.get("finished") is False:
+            raise NotAReply("it is a request that is still being streamed: keep the last output")
         return _choice(_only(record["outputs"]))
     if "role" in record or record.get("type") in _TEXT_PARTS:
         reply = _message(record) if "role" in record else _content([record])
         endings = [record[key] for key in FINISH_KEYS if record.get(key)]
-        return ended(reply, endings[0]) if endings else reply
+        return with_ending(reply, endings[0]) if endings else reply
     if "role" in _fields(record.get("message")) or record.keys() & FINISH_KEYS:
         return _choice(record)
     if isinstance(record.get("messages"), list):
@@ -235,11 +243,11 @@ def _choice(choice: Mapping[str, Any]) -> Reply:
         raise NotAReply("it is one chunk of a streamed reply: join the chunks' text first")
     ending = next((choice[key] for key in FINISH_KEYS if key in choice), None)
     if choice.get("message") is not None:
-        return ended(_message(_fields(choice["message"])), ending)
+        return with_ending(_message(_fields(choice["message"])), ending)
     texts = [choice[key] for key in ("text", "prediction", "response", "content") if key in choice]
     if not texts and any(isinstance(value, str) and "{" in value for value in choice.values()):
         raise NotAReply(f"{_describe(choice)} is no wrapper that we know. {_KNOWN}")
-    return ended(_unwrap(texts[0] if texts else None, None), ending)
+    return with_ending(_unwrap(texts[0] if texts else None, None), ending)
 
 
 def _message(message: Mapping[str, Any]) -> Reply:
@@ -265,7 +273,8 @@ def _content(parts: Sequence[Any]) -> Reply:
             refused = True
         elif kind in _TEXT_PARTS and not part.get("thought"):
             # A part of Gemini's may hold only the signature of its thoughts.
-            texts.append((part.get("text") if "thoughtSignature" in part else part["text"]) or "")
+            is_signed = part.keys() & {"thoughtSignature", "thought_signature"}
+            texts.append((part.get("text") if is_signed else part["text"]) or "")
         elif kind not in (*_TEXT_PARTS, *THOUGHT_PARTS, "reference"):  # The last is Mistral's citation.
             raise NotAReply(f"it has a part of the type {kind!r}, which is neither text nor a thought")
     return Reply("".join(texts), REFUSAL if refused else UNKNOWN)
@@ -275,7 +284,7 @@ def _gemini(response: Mapping[str, Any]) -> Reply:
     if response.get("candidates"):
         candidate = _only(response["candidates"])
         text = _content(_fields(candidate.get("content")).get("parts") or [])
-        return ended(text, candidate.get("finishReason") or candidate.get("finish_reason"))
+        return with_ending(text, candidate.get("finishReason") or candidate.get("finish_reason"))
     feedback = _fields(response.get("promptFeedback") or response.get("prompt_feedback"))
     blocked = feedback.get("blockReason") or feedback.get("block_reason")
     return Reply("", REFUSAL) if blocked else failed("it has no candidates")

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -10,12 +11,16 @@ from .intervals import Cluster, rate_interval
 from .normalise import normalise
 from .probes import FAILURE_KINDS, PROBED_SUBTASK, VARIANTS, probe
 from .reach import dial_and_level, reach_scores
-from .references import FIELDS, as_columns, as_list
+from .references import as_columns, as_list
 from .replies import NotAReply
-from .verdict import FORMAT_ERRORS, SCORING_VERSION, judge, read_gold
+from .verdict import FORMAT_ERRORS, REASONS, SCORING_VERSION, judge, read_gold
 
 _PRESENCE_SUBTASKS = ("highlight_presence", "underline_presence", "bold_presence")
 _PROBED_VARIANTS, _RUNGS = frozenset(VARIANTS), frozenset(RUNGS)
+_FACETS = ("family", "subtask", "markup", "variant")
+# One tuple for each reason and lenient match, so that a large batch makes no new ones.
+_JUDGED = {reason: ((reason, False), (reason, True)) for reason in REASONS}
+_IS_CORRECT = {pair: pair[0] == "correct" for pairs in _JUDGED.values() for pair in pairs}
 
 
 class _Outcome(NamedTuple):
@@ -59,34 +64,28 @@ class Tally:
                 f"Mismatch in the number of predictions ({len(predictions)}) "
                 f"and references ({len(columns['answer'])})"
             )
-        # A Counter's `+=` costs twice as much.
-        outcomes, by_table = defaultdict[tuple[Any, ...], int](int), defaultdict[Any, int](int)
-        by_rung = []
-        rows = zip(predictions, *(columns[field] for field in FIELDS), strict=True)
-        for prediction, answer, family, subtask, markup, variant, table, image, marked, plan in rows:
-            try:
-                correct, reason, _, lenient = verdict = judge(prediction, answer)
-                outcome: tuple[Any, ...]
-                outcome = (from_rows, reason, lenient, family, subtask, markup, variant)
-                if variant in _PROBED_VARIANTS:
-                    if subtask == PROBED_SUBTASK:
-                        marked = [] if marked is None or variant == "n" else as_list(marked, "marked_values")
-                        outcome += (None, *probe(verdict, answer, marked))
-                    elif subtask in _PRESENCE_SUBTASKS:
-                        outcome += (normalise(read_gold(answer).get("present")) == "true",)
-                outcomes[outcome] += 1
-            except NotAReply as error:
-                raise NotAReply(f"prediction {sum(outcomes.values())}: {error}") from None
-            except (TypeError, ValueError) as error:
-                raise ValueError(f"reference {sum(outcomes.values())}: {error}") from None
-            if variant in _RUNGS:
-                question = (None if part is None else str(part) for part in (table, plan))
-                by_rung.append((*question, markup, variant, reason))
-            table = image if table is None else table
-            by_table[None if table is None else str(table), correct] += 1
-        self._outcomes.update(outcomes)
-        self._by_table.update(by_table)
-        self._by_rung.update(by_rung)
+        judged = _judge_each(predictions, columns["answer"])
+        facets = [columns[field] for field in _FACETS]
+        # Counting whole columns is several times faster than a loop over the rows.
+        try:
+            variants = set(columns["variant"])
+            probes = _probe_each(predictions, columns) if variants & _PROBED_VARIANTS else repeat(())
+            outcomes = Counter(zip(judged, *facets, probes, strict=False))
+        except TypeError as error:
+            raise ValueError(f"a reference's {', '.join(_FACETS)} must be plain values: {error}") from None
+        tables = columns["table_id"]
+        if None in tables:
+            tables = [
+                image if own is None else own for own, image in zip(tables, columns["image_id"], strict=True)
+            ]
+        for (verdict, *names, probed), count in outcomes.items():
+            self._outcomes[from_rows, *verdict, *names, *probed] += count
+        self._by_table.update(zip(_as_texts(tables), map(_IS_CORRECT.__getitem__, judged), strict=True))
+        if variants & _RUNGS:
+            questions = (_as_texts(columns[field]) for field in ("table_id", "plan"))
+            reasons = (reason for reason, _ in judged)
+            replies = zip(*questions, columns["markup"], columns["variant"], reasons, strict=True)
+            self._by_rung.update(reply for reply in replies if reply[3] in _RUNGS)
 
     def counts(self) -> list[Any]:
         """The counts in a form that survives JSON, for `merge` in another process."""
@@ -130,6 +129,41 @@ def score(predictions: Iterable[object], references: Any) -> dict[str, float]:
     tally = Tally()
     tally.add(predictions, references)
     return tally.scores()
+
+
+def _judge_each(predictions: list[Any], answers: list[Any]) -> list[tuple[str, bool]]:
+    """Each verdict's reason, and whether it is a lenient match."""
+    judged: list[Any] = []
+    try:
+        for verdict in map(judge, predictions, answers):
+            judged.append(_JUDGED[verdict.reason][verdict.lenient])
+    except NotAReply as error:
+        raise NotAReply(f"prediction {len(judged)}: {error}") from None
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"reference {len(judged)}: {error}") from None
+    return judged
+
+
+def _probe_each(predictions: list[Any], columns: dict[str, list[Any]]) -> Iterator[tuple[Any, ...]]:
+    """For each row, the fields of `_Outcome` that only counterfactual rows have."""
+    fields = (columns[field] for field in ("answer", "subtask", "variant", "marked_values"))
+    for index, (answer, subtask, variant, marked) in enumerate(zip(*fields, strict=True)):
+        try:
+            if variant in _PROBED_VARIANTS and subtask == PROBED_SUBTASK:
+                marked = [] if marked is None or variant == "n" else as_list(marked, "marked_values")
+                yield None, *probe(judge(predictions[index], answer), answer, marked)
+            elif variant in _PROBED_VARIANTS and subtask in _PRESENCE_SUBTASKS:
+                yield (normalise(read_gold(answer).get("present")) == "true",)
+            else:
+                yield ()
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"reference {index}: {error}") from None
+
+
+def _as_texts(values: list[Any]) -> list[str | None]:
+    if set(map(type, values)) <= {str, type(None)}:
+        return values
+    return [None if value is None else str(value) for value in values]
 
 
 def _shares(outcome: _Outcome) -> Iterator[tuple[str, bool]]:

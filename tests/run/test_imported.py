@@ -319,6 +319,14 @@ def test_an_own_set_with_no_clear_split_is_refused(tmp_path, splits, message):
         load_questions(own_set(tmp_path, [{"split": split, "answer": {"a": 1}} for split in splits]))
 
 
+def test_a_batch_may_know_a_long_id_by_its_end(tmp_path):
+    rows = [{"id": f"{'long-' * 20}{n}", "answer": {"count": n}} for n in range(2)]
+    batch = (batch_line(row["id"][-64:], completion(json.dumps(row["answer"]))) for row in rows)
+    file, out = save(tmp_path / "p.jsonl", lines(batch)), tmp_path / "run"
+    assert main(["score", str(file), "--config", own_set(tmp_path, rows), "--out", str(out)]) == 0
+    assert open_run(out).scores["exact_match"] == 1
+
+
 def test_a_split_column_overrules_the_files_name(tmp_path):
     (folder := tmp_path / "train").mkdir()
     own_set(folder, [{"split": split, "answer": {"a": 1}} for split in ("Test.", "train", "test", "")])
