@@ -195,6 +195,8 @@ def test_it_loads_from_such_a_clone_its_wheel_and_its_space_offline(windows_clon
 import json, os, sys
 sys.modules["transformers"] = None  # evaluate imports it if it can, which takes seconds
 import evaluate
+# As for a script elsewhere, with the package not installed.
+sys.path[:] = [path for path in sys.path if not os.path.isdir(os.path.join(path, "highlightbench"))]
 scratch, said, rows = json.loads(sys.argv[1])
 scores, homes = [], []
 
