@@ -268,10 +268,15 @@ def test_sampling_follows_its_seed_and_top_p(qwen, plain):
     assert sample(top_p=1e-6) == solo(*qwen, groups, 12)
 
 
-def test_a_prompt_past_the_context_gets_no_answer_and_holds_up_no_other(monkeypatch):
-    model, processor = build(FAST[0])
-    monkeypatch.setattr(model.config.get_text_config(), "max_position_embeddings", 400)
-    groups = groups_of((WIDE, [SHORT, "1 2 3 | " * 400]))
-    answers = {answer.id: answer for answer in backend_of(model, processor).answer(groups)}
-    assert answers["0.0"].details["tokens"] > 0
-    assert (answers["0.1"].prediction, answers["0.1"].details["prompt_too_long"]) == ("", True)
+@pytest.mark.parametrize("plain", [False, True])
+def test_a_prompt_past_the_context_gets_no_answer_and_holds_up_no_other(monkeypatch, plain):
+    model, processor = build("llava")
+    prompter = Prompter(processor)
+    length = prompter.encode([prompter.render(LONG, True)], [WIDE], "left")["input_ids"].shape[1]
+    assert len(prompter.tokenize([prompter.render(LONG, True)])[0]) < length  # The image tips it over.
+    monkeypatch.setattr(model.config.get_text_config(), "max_position_embeddings", length)
+    groups = groups_of((WIDE, [SHORT, LONG, "1 2 3 | " * 400]), (WIDE, [LONG, SHORT]))
+    answers = {a.id: a for a in backend_of(model, processor, plain=plain, batch_size=2).answer(groups)}
+    assert len(answers) == 5 and answers["0.0"].details["tokens"] > 0 < answers["1.1"].details["tokens"]
+    for id in ("0.1", "0.2", "1.0"):
+        assert (answers[id].prediction, answers[id].details["prompt_too_long"]) == ("", True)

@@ -20,7 +20,7 @@ from ..backend import Answer, Backend, Decoding, Group, unanswered
 from ..questions import fingerprint
 from ..schema import answer_schema
 from .fast import FastPath, NotShareableError, fast_paths, is_out_of_memory
-from .plain import PlainPath, core_of, end_tokens
+from .plain import PlainPath, TooLongError, core_of, end_tokens
 from .prompter import Prompter, asks_for_thought
 from .reply import Reply, Rules
 from .vision_cache import VisionCache
@@ -98,29 +98,9 @@ class TransformersBackend(Backend):
         return [*([] if self._plain_only else fast_paths(self._plain)), self._plain]
 
     def answer(self, groups: Sequence[Group]) -> Iterator[Answer]:
-        self.check(groups)
-        # A model writes noise past its context, and noise under a schema would pass for a wrong answer.
-        too_long = self._past_the_context(groups)
-        yield from (Answer(id, "", "length", {"tokens": 0, "prompt_too_long": True}) for id in too_long)
-        for reply in self.generate(unanswered(groups, too_long)):
+        for reply in self.generate(groups):
             details = {"tokens": len(reply.tokens), **reply.details}
             yield Answer(reply.id, reply.text, str(reply.finish_reason), details)
-
-    def _past_the_context(self, groups: Sequence[Group]) -> set[str]:
-        """The prompts whose text alone fills the model's context."""
-        context = getattr(self._plain.model.config.get_text_config(), "max_position_embeddings", 0) or 0
-        # A token is at least a byte, so few prompts need counting.
-        long = {
-            id: text
-            for group in groups
-            for id, text in group.prompts.items()
-            if context and len(text.encode(errors="replace")) >= context
-        }
-        too_long = {id for id, text in long.items() if len(self._prompter.tokenize([text])[0]) >= context}
-        if too_long:
-            problem = f"{len(too_long)} prompts are past the model's context of {context:,} tokens"
-            tqdm.write(f"{problem}, and count as format errors.", sys.stderr)
-        return too_long
 
     def check(self, groups: Sequence[Group]) -> None:
         """Refuses a question that shows no schema to follow, before any weights load."""
@@ -151,6 +131,12 @@ class TransformersBackend(Backend):
                         for reply in path.generate(ready.result(), replies):
                             answered.add(reply.id)
                             yield reply
+            except TooLongError as error:
+                # Past its context a model writes noise, which under a schema would pass for a wrong answer.
+                answered.update(error.ids)
+                self._say_too_long()
+                yield from (Reply.not_run(id, rules) for id in error.ids)
+                continue
             except NotShareableError as reason:
                 self._fall_back(reason)
             except Exception as error:
@@ -173,6 +159,12 @@ class TransformersBackend(Backend):
             for group in batch
             for id, prompt in group.prompts.items()
         }
+
+    def _say_too_long(self) -> None:
+        if "context_exceeded" not in self.notes:
+            self.notes["context_exceeded"] = context = self._plain.context
+            problem = f"Some prompts are past the model's context of {context:,} tokens"
+            tqdm.write(f"{problem}. They are not run, and count as format errors.", sys.stderr)
 
     def _fall_back(self, reason: Exception) -> None:
         del self._paths[0]

@@ -77,6 +77,9 @@ class FastPath:
                 batch.prefix_lengths.append(len(whole) - len(suffixes[0]))
                 for id, suffix in zip(group.prompts, suffixes, strict=True):
                     batch.branches.append(Branch(id, first + row, len(batch.branches), suffix))
+        self.plain.check_lengths(
+            {b.id: batch.prefix_lengths[b.image] + len(b.unread) for b in batch.branches}
+        )
         return batch
 
     @torch.no_grad()

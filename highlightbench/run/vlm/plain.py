@@ -14,6 +14,13 @@ from .reply import Reply
 from .vision_cache import VisionCache
 
 
+class TooLongError(Exception):
+    """These prompts, with their image's tokens, leave no room in the model's context."""
+
+    def __init__(self, ids: Sequence[str]) -> None:
+        self.ids = ids
+
+
 def core_of(model: Any) -> Any:
     """The transformers model inside a wrapper such as PEFT's."""
     return next(module for module in model.modules() if isinstance(module, PreTrainedModel))
@@ -38,6 +45,7 @@ class PlainPath:
     def __init__(self, model: Any, prompter: Prompter, vision_cache: VisionCache | None) -> None:
         self.model, self.core, self.prompter = model, core_of(model), prompter
         self._vision_cache = vision_cache
+        self.context = getattr(self.core.config.get_text_config(), "max_position_embeddings", None)
 
     def default_batch_size(self, cap: int) -> int:
         return 4 if self.core.device.type == "cpu" else 64
@@ -48,7 +56,13 @@ class PlainPath:
             ids += list(group.prompts)
             texts += [self.prompter.render(text, bool(group.load_image)) for text in group.prompts.values()]
             images += [group.load_image()] * len(group.prompts) if group.load_image else []
-        return ids, self.prompter.encode(texts, images, padding_side="left")
+        inputs = self.prompter.encode(texts, images, padding_side="left")
+        self.check_lengths(dict(zip(ids, inputs["attention_mask"].sum(1).tolist(), strict=True)))
+        return ids, inputs
+
+    def check_lengths(self, tokens: Mapping[str, int]) -> None:
+        if self.context and (too_long := [id for id, count in tokens.items() if count >= self.context]):
+            raise TooLongError(too_long)
 
     def generate(self, prepared: tuple[list[str], Any], replies: Mapping[str, Reply]) -> Iterator[Reply]:
         """Fills in the replies. They take each token and say when they end, just as on the fast path."""

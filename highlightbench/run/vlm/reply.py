@@ -47,6 +47,13 @@ class Reply:
         # A character a token, so that looking for a loop is one `rfind`.
         self._letters = ""
 
+    @classmethod
+    def not_run(cls, id: str, rules: Rules) -> "Reply":
+        """The empty reply to a prompt that fills the model's context."""
+        reply = cls(id, rules)
+        reply.finish_reason, reply.details = "length", {"prompt_too_long": True}
+        return reply
+
     @property
     def text(self) -> str:
         return self.rules.prompter.decode(self.tokens[:-1] if self._has_end_token else self.tokens)
