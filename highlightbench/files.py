@@ -1,21 +1,33 @@
-"""Writing files at paths that a user chose, without replacing anything of theirs.
-
-A CSV or JSON file has no place for a mark of ours, so the cache folder keeps a hash of what was written at
-each path. A file that the user has edited since is theirs.
-"""
+"""Reading and writing files at paths that a user chose, without replacing anything of theirs."""
 
 import hashlib
+import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from .errors import InputError
 from .loading import cache_folder
 
 
+def read_json_object(file: Path) -> dict[str, Any]:
+    try:
+        value = json.loads(file.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file} is not JSON: {error}") from error
+    if not isinstance(value, dict):
+        raise InputError(f"{file} must hold a JSON object")
+    return value
+
+
 def write_own_files(contents: Mapping[Path, bytes]) -> None:
-    """Writes every file, and its folder. If one would replace a file that we did not write, writes none."""
+    """Writes every file, and its folder. If one would replace a file that we did not write, writes none.
+
+    A CSV or JSON file has no place for a mark of ours, so the cache folder keeps a hash of what was written
+    at each path. A file that the user has edited since is theirs.
+    """
     for path, content in contents.items():
         if path.exists() and not _is_replaceable(path, content):
             raise InputError(

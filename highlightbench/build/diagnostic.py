@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Set
 from dataclasses import replace
+from typing import Any
 
 from ..dials import DIALS
 from ..table.told import told, typed
 from .ladder.rungs import RUNGS
 from .ladder.tables import ladder_table
+from .pose import Question
 from .synthetic.tables import Table, synthetic_table
 from .synthetic.typeset import typeset
 
@@ -26,24 +28,27 @@ def diagnostic_tables(seed: int, index: int, asked: Set[str] = frozenset()) -> I
     turn, place = divmod(index, 3)
     legend: tuple[str, ...] = ()
     if place < 2:
-        table = synthetic_table("diagnostic", seed, 2 * turn + place, asked)
+        table = synthetic_table("diagnostic", seed, 2 * turn + place, asked, exact_colors=True)
     else:
         dial, level = _UPPER_RUNGS[turn % len(_UPPER_RUNGS)]
         table = ladder_table("diagnostic", seed, dial, level, turn, _UNMARKED_QUESTIONS)
         # To list only the markup that a question means would read the caption for the model.
         legend = RUNGS[dial, level].kinds if RUNGS[dial, level].legend else ()
     assert table.style
-    name, graph, style = (
-        f"diagnostic-{seed}-{index:04d}",
-        table.graph,
-        replace(table.style, exact_colors=True),
-    )
+    name, graph = f"diagnostic-{seed}-{index:04d}", table.graph
     # A table's plans tell its questions apart.
     questions = list({question.plan.to_json(): question for question in table.questions}.values())
     with_marks = [replace(q, text=told(q.text, q.plan, graph, legend)) for q in questions]
     with_text = [replace(q, text=typed(q.text, graph)) for q in with_marks]
-    marked, clean = (typeset(graph, style, shown)[0] for shown in (True, False))
-    yield Table(name, marked, graph, questions, "image", style, name)
-    yield Table(name, marked, graph, with_marks, "told", style, name)
-    yield Table(name, clean, graph, with_marks, "clean", style, f"{name}-clean")
-    yield Table(name, clean, graph, with_text, "typed", style, f"{name}-clean")
+    marked = {"image": table.image, "image_id": name}
+    clean = {"image": typeset(graph, table.style, marked=False)[0], "image_id": f"{name}-clean"}
+    variants: dict[str, tuple[dict[str, Any], list[Question]]] = {
+        "image": (marked, questions),
+        "told": (marked, with_marks),
+        "clean": (clean, with_marks),
+        "typed": (clean, with_text),
+    }
+    for variant, (picture, posed) in variants.items():
+        yield replace(
+            table, id=name, questions=posed, variant=variant, id_prefix=f"{name}-{variant}", **picture
+        )

@@ -48,9 +48,13 @@ def table_rows(
     source: str,
     variant: str = "original",
     image_id: str | None = None,
+    id_prefix: str | None = None,
 ) -> Iterator[Row]:
-    """One image's rows. The image, a PIL image or PNG bytes, is passed through as it is."""
-    prefix = table_id if variant == "original" or f"-{variant}-" in table_id else f"{table_id}-{variant}"
+    """One image's rows. The image, a PIL image or PNG bytes, is passed through as it is.
+
+    A row's id is `id_prefix`, by default the table's id, and its number.
+    """
+    prefix = id_prefix or table_id
     docgraph = graph.to_json()
     marked_values = _marked_values(graph)
     for number, question in enumerate(questions):

@@ -109,7 +109,10 @@ def _export_split(arguments: argparse.Namespace) -> None:
     from ..integrations.files import write_new
     from ..run.questions import load_questions
 
-    questions = load_questions(arguments.config, arguments.split, arguments.limit, given_filters(arguments))
+    # The export checks only the images that it writes.
+    questions = load_questions(
+        arguments.config, arguments.split, arguments.limit, given_filters(arguments), check_images=False
+    )
     out = arguments.out
     folder = shlex.quote(str(out.resolve()))
     if arguments.format == "lmms-eval":

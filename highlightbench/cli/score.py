@@ -1,12 +1,13 @@
 """`highlightbench score`: score predictions that were made elsewhere, or a run folder again."""
 
 import argparse
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..files import read_json_object
+from ..loading import DEFAULT_CONFIG
 from . import Commands, positive_int
 from .filters import add_filter_options, given_filters
 
@@ -64,8 +65,7 @@ def _score_run(arguments: argparse.Namespace) -> tuple["Run", list[dict[str, Any
             raise InputError(
                 f"{earlier.path} was run with the {name} {recorded}, which it keeps: drop --{name}"
             )
-    finished = rescore(earlier, arguments.limit, given_filters(arguments), arguments.out)
-    return finished, finished.load_rows()
+    return rescore(earlier, arguments.limit, given_filters(arguments), arguments.out)
 
 
 def _score_file(arguments: argparse.Namespace) -> tuple["Run", list[dict[str, Any]]]:
@@ -75,14 +75,14 @@ def _score_file(arguments: argparse.Namespace) -> tuple["Run", list[dict[str, An
     from ..scoring.replies import MISSING
 
     file = arguments.source
-    options = {"model": file.name.removesuffix(".gz").rpartition(".")[0], "config": "synthetic"}
+    options = {"model": file.name.removesuffix(".gz").rpartition(".")[0], "config": DEFAULT_CONFIG}
     options |= {"split": "test", "condition": "image"}
     data: dict[str, Any] = {}
     if info := _run_that_wrote(file):
         options, data = _recorded_options(info), info["data"]
     options |= {name: given for name in options if (given := getattr(arguments, name))}
 
-    split = load_questions(options["config"], options["split"])
+    split = load_questions(options["config"], options["split"], check_images=False)
     filters = data.get("filters", {}) | given_filters(arguments)
     questions = split.select(arguments.limit or data.get("limit"), filters, data.get("spread", False))
     answers = import_answers(file, split, questions, arguments.missing_as_wrong)
@@ -91,9 +91,8 @@ def _score_file(arguments: argparse.Namespace) -> tuple["Run", list[dict[str, An
             f"{missing:,} of {len(answers):,} questions have no prediction and count as wrong",
             file=sys.stderr,
         )
-    return write_run(
-        options["model"], questions, answers, arguments.out, options["condition"]
-    ), questions.rows
+    finished = write_run(options["model"], questions, answers, arguments.out, options["condition"])
+    return finished, questions.rows
 
 
 def _run_that_wrote(file: Path) -> dict[str, Any] | None:
@@ -102,7 +101,7 @@ def _run_that_wrote(file: Path) -> dict[str, Any] | None:
     if file.name not in ("predictions.jsonl", "predictions.partial.jsonl") or not info_file.is_file():
         return None
     try:
-        info = json.loads(info_file.read_bytes())
+        info = read_json_object(info_file)
         _recorded_options(info)
     except (ValueError, KeyError, TypeError):
         return None  # Another program's.

@@ -13,7 +13,8 @@ import xxhash
 import yaml
 from datasets import Features, Image
 
-from ..images import open_image
+from ..errors import InputError
+from ..images import MAX_PIXELS, open_image
 from ..loading import CONFIGS
 from ..run.backend import Decoding
 from ..run.questions import Questions, Row
@@ -26,6 +27,8 @@ _LMMS_UTILS = f'''"""The task files call these. They need highlightbench, though
 
 from {lmms_hooks.__name__} import *  # noqa: F403
 '''
+# The places in a PNG file where Pillow looks for an orientation.
+_MAY_TURN = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
 _LOWER_IS_BETTER = ("format_error", "failed", "failure/", "marker_hit/", "cause/")
 
 
@@ -85,16 +88,29 @@ def portable_rows(questions: Questions) -> list[Row]:
     """The rows with each image as a PNG that any reader sees as we do: upright, and on white."""
     if questions.config in CONFIGS:
         return questions.rows
-    pngs = {file: _plain_png(file) for file in {row["image"] for row in questions.rows}}
+    pngs: dict[bytes, bytes] = {}
+    for row in questions.rows:
+        if (file := row["image"]) not in pngs:
+            try:
+                pngs[file] = file if _is_plain_png(file) else _as_png(file)
+            except InputError as error:
+                raise InputError(f"row {row['id']} of {questions.config}: {error}") from error
     return [row | {"image": pngs[row["image"]]} for row in questions.rows]
 
 
-def _plain_png(file: bytes) -> bytes:
-    """Encoding takes far longer than decoding, so a file that is plain already stays as it is."""
-    with PIL.Image.open(io.BytesIO(file)) as image:
-        opaque = image.mode in ("RGB", "P", "L") and not image.has_transparency_data
-        if image.format == "PNG" and opaque and not image.getexif():
-            return file
+def _is_plain_png(file: bytes) -> bool:
+    """Whether it is whole, opaque and upright as it stands. Its checksums tell that without decoding it."""
+    try:
+        with PIL.Image.open(io.BytesIO(file), formats=["PNG"]) as image:
+            is_opaque = image.mode in ("RGB", "P", "L") and not image.has_transparency_data
+            fits = image.width * image.height <= MAX_PIXELS
+            image.verify()
+    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError):
+        return False
+    return is_opaque and fits and not any(name in file for name in _MAY_TURN)
+
+
+def _as_png(file: bytes) -> bytes:
     open_image(file).save(copy := io.BytesIO(), "PNG")
     return copy.getvalue()
 

@@ -3,15 +3,15 @@
 import base64
 import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..dials import DIALS, LEVELS
 from ..errors import InputError
 from ..images import open_image
-from ..run.imported import MISSING
 from ..run.questions import Row
+from ..scoring.replies import MISSING
 from ..subtasks import FAMILIES, SUBTASKS
 from ..table import Docgraph, Plan, Unanswerable, execute
 from .accuracy import ALL_MARKUPS, REASON_LABELS, asks, family_label, names_in
@@ -51,11 +51,16 @@ class _Entry(NamedTuple):
 
 
 class Browser:
-    """`data` is JSON for the page's script. It refers to images by their place in `image_urls`."""
+    """`data` is JSON for the page's script. It refers to images by their place in `image_urls`.
+
+    An image that is left out has an empty URL.
+    """
 
     def __init__(self, report: Report) -> None:
         self._results = report.results
         self._images: dict[bytes, int] = {}
+        self.image_urls: list[str] = []
+        self._room = MAX_IMAGE_BYTES
         self._texts: dict[str, int] = {}
         self._numbers: dict[tuple[str, str], int] = {}
         self._questions: list[dict[str, Any]] = []
@@ -73,11 +78,13 @@ class Browser:
         }
 
     def image_number(self, image: bytes | None) -> int | None:
-        return self._images.setdefault(image, len(self._images)) if image else None
-
-    def image_urls(self) -> list[str]:
-        """A data URL for each image, which is empty if it is left out."""
-        return _data_urls(self._images)
+        if not image:
+            return None
+        if image not in self._images:
+            self._images[image] = len(self._images)
+            self.image_urls.append(_data_url(image) if self._room > 0 else "")
+            self._room -= len(self.image_urls[-1])
+        return self._images[image]
 
     def _cases(self, summary: Summary) -> Iterator[dict[str, Any]]:
         result, stages = summary.result, stage_by_id(summary.result)
@@ -105,14 +112,15 @@ class Browser:
         row, key = case.row, (result.fingerprint, case.row["id"])
         if key not in self._numbers:
             self._numbers[key] = len(self._questions)
+            image = self.image_number(row["image"])
             self._questions.append(
                 {
                     "id": row["id"],
                     "text": self._text(row["question"]),
                     "gold": row["answer"],
                     "source": "" if row.get("source") in (None, "synthetic") else str(row["source"]),
-                    "image": self.image_number(row["image"]),
-                    "evidence": _evidence(row),
+                    "image": image,
+                    "evidence": _evidence(row) if image is not None and self.image_urls[image] else [],
                     **{facet: getattr(case, facet) for facet in FACETS},
                 }
             )
@@ -202,14 +210,6 @@ def _evidence(row: Row) -> list[list[float]]:
 @lru_cache(maxsize=1)
 def _graph(docgraph: str) -> Docgraph:
     return Docgraph.from_json(docgraph)
-
-
-def _data_urls(files: Iterable[bytes]) -> list[str]:
-    urls, room = [], MAX_IMAGE_BYTES
-    for file in files:
-        urls.append(_data_url(file) if room > 0 else "")
-        room -= len(urls[-1])
-    return urls
 
 
 def _data_url(file: bytes) -> str:

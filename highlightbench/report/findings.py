@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..run.imported import MISSING
+from ..scoring.replies import MISSING
 from ..subtasks import SUBTASKS
 from .accuracy import asks, names_in
 from .claims import NOTABLE_RATE, Finding

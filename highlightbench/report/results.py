@@ -9,8 +9,8 @@ from ..dials import DIALS
 from ..errors import InputError
 from ..run.backend import Answer
 from ..run.folder import Run
-from ..run.imported import MISSING
 from ..run.questions import Row
+from ..run.selection import FILTER_COLUMNS
 from ..scoring import FORMAT_ERRORS, RUNGS, VARIANTS, Probe, Verdict, judge, probe
 from ..scoring.intervals import (
     Cluster,
@@ -22,10 +22,11 @@ from ..scoring.intervals import (
 )
 from ..scoring.probes import PROBED_SUBTASK
 from ..scoring.reach import dial_and_level
+from ..scoring.replies import MISSING
 from .exhibit import Estimate, Link
 from .names import data_name, last_part, run_names
 
-FACETS = ("family", "subtask", "markup", "variant")
+FACETS = FILTER_COLUMNS
 
 
 class Case(NamedTuple):

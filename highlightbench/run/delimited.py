@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ..errors import InputError
@@ -25,7 +26,12 @@ def decode(content: bytes) -> str:
 
 
 def column_name(cell: object) -> str:
-    return "_".join(str(cell).casefold().replace("-", " ").split())
+    return _column_name(str(cell))
+
+
+@lru_cache(maxsize=256)
+def _column_name(text: str) -> str:
+    return "_".join(text.casefold().replace("-", " ").split())
 
 
 def id_text(cell: object) -> str:

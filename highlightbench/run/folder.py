@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import InputError
-from ..files import replace_files
+from ..files import read_json_object, replace_files
 from .backend import Answer
 from .conditions import fill_template, prompt_of
 from .kept_rows import pack_rows, unpack_rows, with_images
@@ -73,7 +73,8 @@ class Run:
             rows, image_hashes = unpack_rows(self.path / _ROWS)
             if images:
                 with suppress(InputError, OSError):
-                    rows = with_images(rows, image_hashes, load_questions(data["config"], data["split"]).rows)
+                    today = load_questions(data["config"], data["split"], check_images=False)
+                    rows = with_images(rows, image_hashes, today.rows)
         else:
             try:
                 questions = load_as_format_1(data["config"], data["split"], data["fingerprint"])
@@ -104,7 +105,7 @@ def open_run(path: str | os.PathLike[str]) -> Run:
             f"{path} is incomplete, with {len(_all_answers(path))} of {info['data']['rows']} answers: "
             "repeat the command that started it"
         )
-    return Run(path, info, list(answers.values()), _read_json(path / "scores.json"))
+    return Run(path, info, list(answers.values()), read_json_object(path / "scores.json"))
 
 
 def answers_like(path: Path, info: dict[str, Any]) -> dict[str, Answer]:
@@ -223,7 +224,7 @@ def _score_files(path: Path, scores: Mapping[str, float]) -> dict[Path, bytes]:
     """scores.json, after a copy of the one that it replaces if that was scored by other rules."""
     file, copies = path / "scores.json", {}
     with suppress(InputError, OSError):
-        version = _read_json(file).get("scoring_version", 1)
+        version = read_json_object(file).get("scoring_version", 1)
         if isinstance(version, int) and version != scores.get("scoring_version", 1):
             copies[path / f"scores.v{version}.json"] = file.read_bytes()
     return copies | {file: _json(scores)}
@@ -291,23 +292,13 @@ def _finished_answers(path: Path, info: Mapping[str, Any]) -> dict[str, Answer]:
 
 
 def _read_info(path: Path) -> dict[str, Any]:
-    info = _read_json(path / "run.json")
+    info = read_json_object(path / "run.json")
     if isinstance(info.get("format"), int) and info["format"] > FORMAT:
         raise OtherRunError(f"{path} has format {info['format']}, which needs a later highlightbench")
     has_data = isinstance(info.get("data"), dict) and {"rows", "fingerprint"} <= info["data"].keys()
     if not (has_data and all(name in info for name in ("format", *_IDENTITY))):
         raise OtherRunError(f"{path / 'run.json'} was not written by highlightbench")
     return info
-
-
-def _read_json(file: Path) -> dict[str, Any]:
-    try:
-        value = json.loads(file.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{file} is damaged: {error}") from error
-    if not isinstance(value, dict):
-        raise InputError(f"{file} is damaged: it holds no JSON object")
-    return value
 
 
 def _flatten(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

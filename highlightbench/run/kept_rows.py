@@ -7,6 +7,7 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from ..errors import InputError
@@ -16,9 +17,9 @@ from .questions import Row, image_hash
 def pack_rows(rows: Iterable[Row]) -> bytes:
     # A docgraph is most of a row, and too long for gzip to see that an image's rows repeat it.
     docgraphs: dict[str, int] = {}
-    packed = []
+    packed, hash_of = [], cache(image_hash)
     for row in rows:
-        kept = row | {"image": row["image"] and image_hash(row["image"])}
+        kept = row | {"image": row["image"] and hash_of(row["image"])}
         if isinstance(row.get("docgraph"), str):
             kept["docgraph"] = docgraphs.setdefault(row["docgraph"], len(docgraphs))
         packed.append(kept)

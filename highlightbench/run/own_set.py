@@ -2,9 +2,8 @@
 
 import io
 import json
-import re
-import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,99 +12,72 @@ import pyarrow.parquet as pq
 
 from ..errors import InputError
 from ..images import open_image
-from ..scoring import score
+from ..scoring.tally import Tally
+from .arrow_rows import shared_rows
 from .delimited import column_name, decode, id_text, read_delimited
+from .own_splits import OwnSplit
 
 MAX_ANSWER_CHARACTERS = 100_000
-_METADATA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
-# The words by which `datasets` tells a file's split.
-_SPLIT_WORDS = {
-    "train": {"train", "training"},
-    "validation": {"validation", "valid", "val", "dev"},
-    "test": {"test", "testing", "eval", "evaluation"},
-}
 
 
-def read_own_set(folder: Path, split: str, as_format_1: bool = False) -> Iterator[dict[str, Any]]:
+def read_own_set(
+    folder: Path, split: str, check_images: bool = True, as_format_1: bool = False
+) -> list[dict[str, Any]]:
     """Checked rows, each with its image file's bytes.
 
     `datasets` is not the reader here: it caches files by name, turns the id `007` into 7, and gives
     answers written as JSON objects one another's keys.
-
     Runs of format 1 were made without regard to the columns `question_id` and `split`.
     """
-    opened: set[int] = set()
-    splits: set[str] = set()
-    files, files_split = _files_of(folder, split)
-    for file in files:
+    own_split = OwnSplit(folder, split)
+    images = _Images(check_images)
+    rows: dict[str, dict[str, Any]] = {}
+    for file in own_split.files:
         try:
             for place, record in _records(file):
                 try:
                     row = _columns(record)
                     if not as_format_1:
-                        splits.add(its_split := _split_named(id_text(row.get("split"))) or files_split)
-                        if its_split not in ("", _split_named(split)):
+                        if not own_split.holds(row):
                             continue
                         if "id" not in row and "question_id" in row:
                             row["id"] = id_text(row["question_id"])
-                    row = _checked(row, file.parent)
-                    # Mending an image later would change the data, and so start the run again.
-                    if hash(row["image"]) not in opened:
-                        open_image(row["image"])
-                        opened.add(hash(row["image"]))
+                    _check_texts(row)
+                    rows[f"{file}: {place}"] = row | {"image": images.of(row, file.parent)}
                 except (ValueError, TypeError, OSError) as error:
                     raise InputError(f"{place}: {error}") from error
-                yield row
         except (InputError, pa.ArrowException) as error:
             raise InputError(f"{file}: {error}") from error
-    if "" in splits and len(splits) > 1:
-        raise InputError(f"some rows of {folder} have a `split` and others have none: give each row one")
-    if splits and not opened:
-        raise InputError(f"{folder} has no {split} split: give --split {' or '.join(sorted(splits))}")
+    own_split.finish()
+    _check_references(rows)
+    return list(rows.values())
 
 
-def _split_named(word: str) -> str:
-    word = unicodedata.normalize("NFKC", word).lower().rstrip(".")
-    return next((name for name, words in _SPLIT_WORDS.items() if word in words), word)
+class _Images:
+    """Reads and checks each image once, however many rows have it."""
 
+    def __init__(self, check: bool) -> None:
+        self._check, self._seen = check, dict[bytes, bytes]()
+        self._read = cache(lambda folder, name: (folder / name.replace("\\", "/")).read_bytes())
 
-def _files_of(folder: Path, split: str) -> tuple[list[Path], str]:
-    """The files to read and, if they are named for another split, that one. A `split` column overrules it."""
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-    ]
-    files = [path for path in visible if path.name.lower() in _METADATA]
-    files = files or [path for path in visible if path.suffix.lower() == ".parquet" and path.is_file()]
-    if not files:
-        raise InputError(f"{folder} has no Parquet files, and no metadata.jsonl or metadata.csv")
-
-    def named(words: set[str]) -> list[Path]:
-        return [f for f in files if words & set(re.findall("[a-z]+", str(f.relative_to(folder)).lower()))]
-
-    words = _SPLIT_WORDS.get(split, {split.lower()})
-    chosen = named(words)
-    # What stands before the split's word names the set, as in `synthetic-test-` and `counterfactual-test-`.
-    split_word = re.compile("|".join(map(re.escape, words)))
-    stems = {split_word.split(str(file.relative_to(folder)).lower())[0] for file in chosen}
-    # `datasets` saves a table as `train`, whatever its column says.
-    others = [] if chosen else [name for name, words in _SPLIT_WORDS.items() if named(words)]
-    if len(others) > 1:
-        raise InputError(f"{folder} has no {split} split: give --split {' or '.join(others)}")
-    chosen = chosen or files
-    parents = {file.parent for file in chosen}
-    if len(stems) > 1 or len(parents) > 1 or (len(chosen) > 1 and chosen[0].name.lower() in _METADATA):
-        names = ", ".join(str(file.relative_to(folder)) for file in chosen[:5])
-        raise InputError(f"{folder} holds several sets ({names}): name a folder that holds one")
-    return chosen, others[0] if others else ""
+    def of(self, row: dict[str, Any], folder: Path) -> bytes:
+        image = row.get("file_name") or row.get("image_file_name") or row.get("image")
+        if isinstance(image, dict):
+            image = image.get("bytes") or image.get("path")
+        if not isinstance(image, str | bytes):
+            raise InputError(f"it needs an 'image' or a 'file_name', and has the columns {list(row)}")
+        file = self._read(folder, image) if isinstance(image, str) else image
+        # Mending an image later would change the data, and so start a run again.
+        if self._check and file not in self._seen:
+            open_image(file)
+        return self._seen.setdefault(file, file)
 
 
 def _records(file: Path) -> Iterator[tuple[str, dict[str, Any] | str]]:
     """Where each record stands, and its columns or its line of JSON."""
     if file.suffix.lower() == ".parquet":
         with pq.ParquetFile(file) as table:
-            records = (record for batch in table.iter_batches(100) for record in batch.to_pylist())
+            records = (record for batch in table.iter_batches(100) for record in shared_rows(batch))
             yield from ((f"row {number}", record) for number, record in enumerate(records, 1))
     elif file.suffix.lower() == ".csv":
         header, rows = read_delimited(decode(file.read_bytes()), _is_header, "file_name, question and answer")
@@ -126,21 +98,25 @@ def _columns(record: dict[str, Any] | str) -> dict[str, Any]:
     return {column_name(name): value for name, value in record.items() if value not in (None, "")}
 
 
-def _checked(row: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _check_texts(row: dict[str, Any]) -> None:
     for name in ("question", "answer"):
         if not isinstance(row.get(name), str):
             raise InputError(f"it needs a text in the column {name!r}, and has the columns {list(row)}")
     if len(row["answer"]) > MAX_ANSWER_CHARACTERS:
         raise InputError(f"an answer may have at most {MAX_ANSWER_CHARACTERS:,} characters")
-    score([""], [row])  # A bad reference raises now, before a model spends time on it.
-    image = row.get("file_name") or row.get("image_file_name") or row.get("image")
-    if isinstance(image, dict):
-        image = image.get("bytes") or image.get("path")
-    if not isinstance(image, str | bytes):
-        raise InputError(f"it needs an 'image' or a 'file_name', and has the columns {list(row)}")
-    if isinstance(image, str):
-        image = (folder / image.replace("\\", "/")).read_bytes()
-    return row | {"image": image}
+
+
+def _check_references(rows: dict[str, dict[str, Any]]) -> None:
+    """A row that the scorer would refuse raises now, before a model spends time on it."""
+    try:
+        Tally().add([""] * len(rows), list(rows.values()))
+    except (ValueError, TypeError):
+        for place, row in rows.items():  # One at a time is slow, so it serves only to name the row.
+            try:
+                Tally().add([""], [row])
+            except (ValueError, TypeError) as error:
+                raise InputError(f"{place}: {str(error).removeprefix('reference 0: ')}") from error
+        raise
 
 
 def _parse(line: str) -> dict[str, Any]:

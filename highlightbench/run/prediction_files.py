@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -136,6 +135,8 @@ def _by_column(table: _Object) -> Iterator[PlacedFields]:
 
 def _frame_rows(data: Any, labels: Any = None, names: Any = None) -> Iterator[PlacedFields]:
     """The rows of a data frame, which may keep its ids as their labels."""
+    import pandas as pd  # It takes longer to import than most files take to read.
+
     if isinstance(data, list) and len({len(row) for row in data if isinstance(row, list)}) > 1:
         raise InputError("the rows of its data differ in length")
     try:

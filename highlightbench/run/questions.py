@@ -4,13 +4,14 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import xxhash
 
 from ..errors import InputError
-from ..loading import CONFIGS, load_dataset, refuse_train
+from ..loading import CONFIGS, DEFAULT_CONFIG, load_dataset, refuse_train
 from .selection import Filters, filter_rows, limit_rows, tidy_filters
 
 Row = dict[str, Any]
@@ -50,11 +51,17 @@ class Questions:
 
 
 def load_questions(
-    config: str = "synthetic", split: str = "test", limit: int | None = None, filters: Filters | None = None
+    config: str = DEFAULT_CONFIG,
+    split: str = "test",
+    limit: int | None = None,
+    filters: Filters | None = None,
+    *,
+    check_images: bool = True,
 ) -> Questions:
     """One of the benchmark's configs, or the user's own set in a folder.
 
     `filters` keeps rows by their columns, as in `{"markup": ["bold"]}`, and `limit` the first of those.
+    `check_images` decodes each image of an own set, which is worth its time only if a model will see them.
     """
     if config in CONFIGS:
         return _gather(_benchmark_rows(config, split), config, split).select(limit, filters)
@@ -63,7 +70,7 @@ def load_questions(
     from .own_set import read_own_set
 
     folder = Path(config).resolve()
-    return _gather(read_own_set(folder, split), str(folder), split).select(limit, filters)
+    return _gather(read_own_set(folder, split, check_images), str(folder), split).select(limit, filters)
 
 
 def load_as_format_1(config: str, split: str, answered: str) -> Questions | None:
@@ -73,7 +80,8 @@ def load_as_format_1(config: str, split: str, answered: str) -> Questions | None
     else:
         from .own_set import read_own_set
 
-        questions = _gather(read_own_set(Path(config), split, as_format_1=True), config, split)
+        rows = read_own_set(Path(config), split, check_images=False, as_format_1=True)
+        questions = _gather(rows, config, split)
     return questions if questions.fingerprint == answered else None
 
 
@@ -87,31 +95,35 @@ def image_hash(file: bytes) -> str:
 
 def _benchmark_rows(config: str, split: str) -> Iterator[Row]:
     refuse_train(split)
+    from .arrow_rows import shared_rows
+
     splits = load_dataset(config)
     if split not in splits:
         raise InputError(f"{config} has no {split} split, only {' and '.join(splits)}")
     for batch in splits[split].with_format("arrow").iter(100):
-        for row in batch.to_pylist():
+        for row in shared_rows(batch):
             yield row | {"image": row["image"]["bytes"]}
 
 
 def _gather(source: Iterable[Mapping[str, Any]], config: str, split: str) -> Questions:
     rows: list[Row] = []
-    images: dict[str, bytes] = {}
+    # Each image's hash, and the one copy that its rows share.
+    hashed = cache(lambda file: (image_hash(file), file))
+    # An image's rows are mostly adjacent, and repeat its long docgraph.
+    framed = lru_cache(8)(lambda part: f"{len(part)}:{part}".encode(errors="surrogatepass"))
     ids: set[str] = set()
     digest = xxhash.xxh3_64()
     longest = 0
     for number, given in enumerate(source):
-        image_id = image_hash(given["image"])
         row = dict(given)
+        image_id, row["image"] = hashed(given["image"])
         row["id"] = str(number if row.get("id") is None else row["id"])
         if row["id"] in ids:
             raise InputError(f"two rows of {config} have the id {row['id']!r}")
         ids.add(row["id"])
         for part in (row["id"], image_id, row["question"], row["answer"], str(row.get("docgraph"))):
-            digest.update(f"{len(part)}:{part}".encode(errors="surrogatepass"))
+            digest.update(framed(part))
         longest = max(longest, len(row["answer"].encode(errors="surrogatepass")))
-        row["image"] = images.setdefault(image_id, given["image"])
         if isinstance(row.get("docgraph"), str):  # An image's rows need only one copy.
             row["docgraph"] = sys.intern(row["docgraph"])
         for name in ("image_id", "table_id"):

@@ -86,8 +86,11 @@ def write_run(
 
 def rescore(
     finished: Run, limit: int | None = None, filters: Filters | None = None, out: Path | None = None
-) -> Run:
-    """Scores a run by today's rules: in place, or in a new folder given `out`, a limit or filters."""
+) -> tuple[Run, list[Row]]:
+    """Scores a run by today's rules: in place, or in a new folder given `out`, a limit or filters.
+
+    It also gives the rows that it scored, which are slow to load again.
+    """
     rows, data = finished.load_rows(), finished.info["data"]
     whole = Questions(data["config"], data["split"], None, rows, len(rows), data["fingerprint"], 0, rows[0])
     part = whole.select(limit, filters)
@@ -99,7 +102,7 @@ def rescore(
         own = ("attribution/", *finished.info.get("notes", {}).get("backend_scores", ()))
         scores |= {name: value for name, value in finished.scores.items() if name.startswith(own)}
         if out is None or out.resolve() == finished.path.resolve():
-            return replace_scores(finished, scores, rows)
+            return replace_scores(finished, scores, rows), rows
     else:
         was_cut = data["limit"] and data["rows"] < data.get("filtered_rows", data["split_rows"])
         merged = replace(
@@ -114,7 +117,7 @@ def rescore(
     with ExitStack() as claims:
         folder = _claim(out, finished.info | {"data": data}, part.rows, claims)
         folder.answers |= {answer.id: answer for answer in answers}
-        return folder.finish(scores, {})
+        return folder.finish(scores, {}), part.rows
 
 
 def get_answers(

@@ -113,6 +113,7 @@ SUBTASKS = (
             "Several values are {marked}. Whereabouts in the table is the {extreme} of them?",
             "If you kept just the data cells that are {marked}, which cell would hold the {extreme} number?",
         ),
+        unclear_words=("Several values",),
         note="Compare the numbers as printed, whatever their columns measure.",
     ),
     Subtask(

@@ -116,6 +116,7 @@ SUBTASKS = (
             "The authors meant the {extreme} number in all of {column} to be {marked}. Were they right?",
             "Proofread {column}: is the figure that is {marked} in fact the {extreme} from top to bottom?",
         ),
+        unclear_words=("Verify that",),
     ),
     Subtask(
         name="markup_audit",

@@ -121,6 +121,7 @@ SUBTASKS = (
             "Tally up the {units}{scope} that are {marked}.",
             "If you go through the {units}{scope} one by one, how often do you find one that is {marked}?",
         ),
+        unclear_words=("how often",),
     ),
     Subtask(
         name="marked_column_listing",

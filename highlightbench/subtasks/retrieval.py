@@ -111,6 +111,7 @@ SUBTASKS = (
             "Spot the data cell that is {marked} and follow its row to {column}. What do you read there?",
             "Only one row has any data cell {marked}. How does that row score in {column}?",
         ),
+        unclear_words=("Locate a data cell",),
     ),
     Subtask(
         name="cell_retrieval",

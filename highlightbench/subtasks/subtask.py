@@ -8,6 +8,9 @@ from .draw import Draw
 from .slots import Slots
 from .staging import Needs, PlannedQuestion, Staging
 
+# What any wording with "appears {marked}" gives for coloured text.
+_DOUBLED_VERBS = ("appear printed", "appears printed", "appear written", "appears written")
+
 
 @dataclass(frozen=True)
 class Marking:
@@ -42,6 +45,8 @@ class Subtask:
     # Format strings over the fields of `phrasing.Phrases`.
     wordings: tuple[str, ...]
     test_only_wordings: tuple[str, ...]
+    # Words that mark a wording as unclear. The released rows keep it, and the ladder does not ask it.
+    unclear_words: tuple[str, ...] = ()
     # A sentence that follows every wording.
     note: str = ""
     # Whether `synthetic` and `real` ask it, as one of the paper's 21. The others are the ladder's.
@@ -56,6 +61,9 @@ class Subtask:
     def __post_init__(self) -> None:
         if self.in_paper and "marks" in self.needs and not (self.marking and self.marking.share == 1):
             raise ValueError(f"{self.name} needs marks, so it must have a Marking with a share of 1")
+
+    def reads_clearly(self, question: str) -> bool:
+        return not any(words in question for words in (*self.unclear_words, *_DOUBLED_VERBS))
 
     def missing_slots(self, slots: Slots) -> list[str]:
         return [name for name in self.needs if getattr(slots, name) in (None, ())]

@@ -4,12 +4,15 @@ import csv
 import json
 
 import datasets
+import pyarrow as pa
 import pytest
 from PIL import Image
 
 import highlightbench as hb
+from highlightbench.cli import main
 from highlightbench.cli.scores import format_scores
 from highlightbench.errors import InputError
+from highlightbench.run.arrow_rows import shared_rows
 from highlightbench.run.conditions import make_groups, table_as_text
 from highlightbench.run.questions import load_questions
 from highlightbench.table.docgraph import Cell, Docgraph
@@ -86,6 +89,50 @@ def test_splits_are_found_by_name(tmp_path):
     assert len(load_questions(str(tmp_path), "validation").rows) == 4
     with pytest.raises(InputError, match="no test split: give --split train or validation"):
         load_questions(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("asked", "given"),
+    [("test", "tset"), ("test", "Tests"), ("test", "testng"), ("validation", "valdiaton"), ("hard", "hrad")],
+)
+def test_a_misspelt_split_is_refused_by_its_line(own_set, asked, given):
+    rewrite(own_set, [row | {"split": given if n == 2 else asked} for n, row in enumerate(records(own_set))])
+    with pytest.raises(InputError, match=f"line 3: its split, '{given.lower()}', may be '{asked}' misspelt"):
+        load_questions(str(own_set), asked)
+
+
+@pytest.mark.parametrize(("asked", "given"), [("test", "test2"), ("test", "ood"), ("testa", "testb")])
+def test_rows_of_an_unusual_split_are_never_left_out_in_silence(own_set, capsys, asked, given):
+    rewrite(own_set, [row | {"split": given if n < 3 else asked} for n, row in enumerate(records(own_set))])
+    assert len(load_questions(str(own_set), asked).rows) == 7
+    assert f"3 row(s) of {own_set} in the split '{given}'" in capsys.readouterr().err
+
+
+def test_a_misspelt_folder_or_column_of_splits_is_refused(own_set, tmp_path):
+    rewrite(own_set, [row | {"spilt": "train"} for row in records(own_set)])
+    with pytest.raises(InputError, match="column 'spilt' names a split"):
+        load_questions(str(own_set))
+    (parts := tmp_path / "parts").mkdir()
+    for name in ("test", "tets"):
+        write_set(parts / name)
+    with pytest.raises(InputError, match=r"tets.metadata\.jsonl .* misspelt"):
+        load_questions(str(parts))
+
+
+def test_a_damaged_image_stops_a_run_and_an_export_but_not_scoring(own_set, tmp_path, capsys):
+    (own_set / "1.png").write_bytes((own_set / "1.png").read_bytes()[:2000])
+    (file := tmp_path / "p.json").write_text(json.dumps({n: {"value": n} for n in range(10)}))
+    options = ["--config", str(own_set), "--out", str(tmp_path / "out")]
+    for command, place in ((["run"], "line 2"), (["export", "vlmevalkit"], "row 1")):
+        assert main([*command, *options]) == 2 and place in capsys.readouterr().err
+    assert main(["score", str(file), *options]) == 0
+
+
+def test_arrow_batches_give_their_own_rows():
+    rows = [{"a": text, "b": {"c": text and b"1", "d": None}, "e": [1]} for text in ("x", None, "y", "x")]
+    table = pa.Table.from_pylist([*rows, dict.fromkeys("abe")])
+    for part in (table, table.slice(1, 3), pa.concat_tables([table.slice(0, 2)] * 2)):
+        assert list(shared_rows(part)) == part.to_pylist()
 
 
 @pytest.mark.parametrize(

@@ -239,7 +239,7 @@ def test_a_run_outlives_its_data(own_set, out, tmp_path):
     assert rows == [row | {"image": None} if n % 3 == 1 else row for n, row in enumerate(questions.rows)]
     own_set.rename(tmp_path / "moved")
     assert open_run(out).load_rows() == [row | {"image": None} for row in questions.rows]
-    assert rescore(open_run(out)).scores == scores
+    assert rescore(open_run(out))[0].scores == scores
     assert build_report([open_run(out)]).exhibits
 
 
@@ -269,7 +269,7 @@ def test_damaged_rows_are_named(own_set, out, content):
 def test_scoring_a_format_1_folder_again_keeps_its_old_scores_and_gives_it_rows(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "copy"))
     before = contents(Path("run"))
-    assert rescore(open_run("run")).scores["exact_match"] == 0.5
+    assert rescore(open_run("run"))[0].scores["exact_match"] == 0.5
     after = contents(Path("run"))
     assert after["scores.v1.json"] == before.pop("scores.json") and before.items() <= after.items()
     shutil.rmtree("set")
@@ -281,7 +281,7 @@ def test_a_part_of_a_run_is_scored_into_a_folder_of_its_own(out):
     whole = write_run(
         "model", questions, [Answer(r["id"], r["answer"]) for r in questions.rows], out, "blind"
     )
-    part = rescore(whole, filters={"markup": ["bold"]}, out=out / "bold")
+    part, _ = rescore(whole, filters={"markup": ["bold"]}, out=out / "bold")
     assert part.load_rows() == [row for row in questions.rows if row["markup"] == "bold"]
     assert part.selection == f"the first {len(part.answers)} questions with markup bold"
     assert part.info["condition"] == "blind" and open_run(out).scores == whole.scores

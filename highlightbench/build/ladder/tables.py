@@ -1,6 +1,5 @@
 """One table of the ladder with its questions, made from nothing but its name."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
@@ -47,8 +46,6 @@ _MEANINGS = (
 _LEGEND_NAMES = {"highlight": "Highlighted", "bold": "Bold", "underline": "Underlined"}
 _LEGEND_FORMS = ("{} values are {}.", "{}: {}.")
 _OTHER_QUANTITIES = ("took longer to train", "used more memory", "had more training data")
-# Wordings of the released subtasks that a careful reader found unclear on these tables.
-_UNCLEAR = re.compile(r"Verify that|how often|Locate a data cell|Several values|appears? (printed|written)")
 
 
 def table_in_order(split: str, seed: int, index: int) -> Table:
@@ -153,7 +150,7 @@ def _questions(requests: list[Request], scene: Scene, rng: Random, test: bool) -
 
 
 def _is_clear(question: Question, graph: Docgraph) -> bool:
-    if _UNCLEAR.search(question.text):
+    if not question.subtask.reads_clearly(question.text):
         return False
     # With two possible answers, leaving a condition out must often give the right one.
     return bool(YES_NO_KEYS & question.answer.keys()) or not has_idle_filter(question.plan, graph)

@@ -1,6 +1,5 @@
 """Who wrote a paper and under what licence, as plain text."""
 
-import json
 import re
 import unicodedata
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from pylatexenc.latex2text import LatexNodes2Text
 
-from ...errors import InputError
+from ...files import read_json_object
 from .latex import drop_calls, replace_calls
 
 # Bibliographies often lose their braces: `Fran\c{c}ois` becomes `Fran\ccois`, and `S{\o}gaard` `S\ogaard`.
@@ -53,13 +52,7 @@ def stated_facts(folder: Path) -> dict:
     path = folder / "source.json"
     if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()):
         return {}
-    try:
-        facts = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is not JSON: {error}") from error
-    if not isinstance(facts, dict):
-        raise InputError(f"{path} must hold an object, with keys such as title, url and licence")
-    return facts
+    return read_json_object(path)
 
 
 def stated_credit(folder: Path) -> Credit | None:

@@ -39,11 +39,12 @@ def counterfactual_tables(seed: int, index: int, asked: Set[str] = frozenset()) 
         "U": {"underline": True},
         "B": {"bold": True},
     }
+    name = f"counterfactual-{seed}-{index:04d}"
     for variant in VARIANTS:
         marked = {"c": target, "i": distractor}.get(variant[1:])
         image, drawn = typeset(graph.with_marks({marked: markups[variant[0]]} if marked else {}), style)
         answered = [replace(q, answer=fair_answer(q.plan, Scene(drawn)).answer) for q in questions]
-        yield Table(f"counterfactual-{seed}-{index:04d}", image, drawn, answered, variant)
+        yield Table(name, image, drawn, answered, variant, id_prefix=f"{name}-{variant}")
 
 
 def _design(graph: Docgraph, rng: Random) -> tuple[Cell, Cell, list[Question]]:

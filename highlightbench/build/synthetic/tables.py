@@ -1,7 +1,7 @@
 """One synthetic table with its questions, made from nothing but its name."""
 
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from random import Random
 from typing import Any
@@ -34,15 +34,20 @@ class Table:
     questions: list[Question]
     variant: str = "original"
     style: Style | None = None
-    # Where variants share a picture.
+    # Variants that share an `id` need a prefix each for their rows' ids. They may share a picture too.
     image_id: str | None = None
+    id_prefix: str | None = None
 
     def rows(self, image: Any) -> Iterator[Row]:
         """The table's rows, with its picture in the form given."""
-        return table_rows(image, self.graph, self.questions, self.id, SOURCE, self.variant, self.image_id)
+        return table_rows(
+            image, self.graph, self.questions, self.id, SOURCE, self.variant, self.image_id, self.id_prefix
+        )
 
 
-def synthetic_table(split: str, seed: int, index: int, asked: Set[str] = frozenset()) -> Table:
+def synthetic_table(
+    split: str, seed: int, index: int, asked: Set[str] = frozenset(), exact_colors: bool = False
+) -> Table:
     """The table at an index of a split. Its questions share no signature with those `asked`.
 
     `Random` hashes a string seed, so no two splits or seeds share a table.
@@ -59,7 +64,7 @@ def synthetic_table(split: str, seed: int, index: int, asked: Set[str] = frozens
             continue
         if rng.random() < _BOLD_HEADER_SHARE:
             graph = graph.with_marks({c: {"bold": True} for c in graph.cells if c.row < graph.header_rows})
-        style = choose_style(rng, graph)
+        style = replace(choose_style(rng, graph), exact_colors=exact_colors)
         scene = Scene(graph, style.striped)
         questions = [
             q for request in requests if (q := pose(request, scene, rng, split in HELD_OUT_SPLITS, asked))
