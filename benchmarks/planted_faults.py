@@ -1,21 +1,22 @@
 """Checks the diagnosis on solvers whose faults are known, and prints the table of docs/diagnosis.md.
 
-python -m benchmarks.planted_faults [--seeds 200]
+python -m benchmarks.planted_faults [--seeds 200] [--by-markup]
 """
 
 import argparse
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from highlightbench.report.contents import Summary, summarise
-from highlightbench.report.results import Case, Result, judge_case
+from highlightbench.report.results import Case, JudgedRun, judge_case
 from highlightbench.run.backend import Answer
 from highlightbench.run.folder import Run
 from highlightbench.run.questions import Row, load_questions
-from highlightbench.scoring import CAUSES
+from highlightbench.scoring import CAUSES, score
+from highlightbench.scoring.causes import markups_of
 
 from .planted import Fault, Solver, costing
 
@@ -89,7 +90,7 @@ def pages(solver: Solver, runs: Sequence[tuple[str, str]], seeds: int) -> Iterat
             info = {"backend": "scripted", "model": "solver", "condition": condition, "settings": {}}
             run = Run(Path(), info | {"data": {"fingerprint": config}}, [], {})
             results.append(
-                Result(number, "solver", run, [case(number, *reply) for reply in enumerate(replies)])
+                JudgedRun(number, "solver", run, [case(number, *reply) for reply in enumerate(replies)])
             )
         yield summarise(results)[0]
 
@@ -114,6 +115,22 @@ def check(solver: Solver, seeds: int, configs: Sequence[str] = ("diagnostic", "c
     )
 
 
+def coverage_by_markup(solver: Solver, seeds: int, config: str = "diagnostic") -> dict[str, float]:
+    """By markup, the share of seeds in which the interval of `cause/seeing/<markup>` holds the truth."""
+    rows, depending = rows_of(config), defaultdict(list)
+    for row in rows:
+        for markup in markups_of(row["markup"], row["plan"]):
+            depending[markup].append(row)
+    truth = {markup: solver.true_losses(its_rows)["seeing"] for markup, its_rows in depending.items()}
+    covered = Counter[str]()
+    for seed in range(seeds):
+        scores = score(list(solver.replies(rows, seed)), rows)
+        for markup, lost in truth.items():
+            low, high = (scores[f"cause/seeing/{markup}/ci_{end}"] for end in ("low", "high"))
+            covered[markup] += low - 1e-9 <= lost <= high + 1e-9
+    return {markup: covered[markup] / seeds for markup in truth}
+
+
 def accused_by_text(seeds: int) -> float:
     """How often a page of `image` and `text` runs finds more than reasoning in a solver that only slips."""
     found = pages(Solver((Fault("slips", 0.25),)), [("synthetic", "image"), ("synthetic", "text")], seeds)
@@ -127,7 +144,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=200)
     parser.add_argument("--diagnostic", default="diagnostic", help="the config, or a folder built like it")
+    parser.add_argument("--by-markup", action="store_true", help="check `cause/seeing/<markup>` instead")
     arguments = parser.parse_args()
+    if arguments.by_markup:
+        for name, solver in solvers(rows_of(arguments.diagnostic)).items():
+            covered = coverage_by_markup(solver, arguments.seeds, arguments.diagnostic)
+            print(
+                f"{name}: {', '.join(f'{markup} {share:.1%}' for markup, share in covered.items())}",
+                flush=True,
+            )
+        return
     print(
         "| Solver | True loss, in points | Lowest coverage | Named | Falsely accused |\n" + "| --- " * 5 + "|"
     )

@@ -21,7 +21,7 @@ from highlightbench.run.conditions import make_groups
 from highlightbench.run.vlm.backend import TransformersBackend
 from highlightbench.run.vlm.checkpoint import default_dtype
 from highlightbench.run.vlm.fast import FastPath
-from highlightbench.run.vlm.reply import Reply
+from highlightbench.run.vlm.reply import GrowingReply
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 # Far narrower and shallower than the real models, but with their numbers of patches and image tokens.
@@ -57,7 +57,7 @@ def schema(rows: list[dict]) -> None:
             seconds, replies = timed(lambda: {reply.id: reply.tokens for reply in backend.generate(groups)})
         return seconds - sum(own for own, _ in reading), replies
 
-    def replay(reply: Reply, *_: Any) -> int:
+    def replay(reply: GrowingReply, *_: Any) -> int:
         wanted = written[reply.id]
         reply._append(wanted[len(reply.tokens)], is_last=len(reply.tokens) + 1 == len(wanted))
         return reply.tokens[-1]
@@ -68,7 +68,7 @@ def schema(rows: list[dict]) -> None:
     )
     for _ in range(2):  # The first round compiles kernels and the grammars.
         with_schema, written = write(constrained)
-        with patch.object(Reply, "add", replay):
+        with patch.object(GrowingReply, "add", replay):
             without, _ = write(free)
     count = sum(map(len, written.values()))
     print(f"{count} tokens: {with_schema / count * 1e3:.2f} ms each under a schema", end=", ")

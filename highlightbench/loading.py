@@ -9,6 +9,8 @@ from .errors import InputError
 
 CONFIGS = ("synthetic", "counterfactual", "real", "ladder", "diagnostic")
 DEFAULT_CONFIG = "synthetic"
+# What a model is shown of a row's table: the image, the gold table as text, or nothing.
+CONDITIONS = ("image", "text", "blind")
 # A built folder's card states its format under this key.
 FORMAT_KEY, FORMAT_VERSION = "highlightbench_format", 1
 

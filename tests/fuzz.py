@@ -9,6 +9,7 @@ import contextlib
 import json
 import re
 import sys
+from typing import get_args
 
 import atheris
 
@@ -24,6 +25,7 @@ with atheris.instrument_imports(include=["highlightbench"]):
     from highlightbench.scoring.extract import extract
     from highlightbench.table import MARKUPS, Cell, Docgraph, Plan, Rank, Unanswerable, execute
     from highlightbench.table import plan as dsl
+    from highlightbench.table.markups import GRADES
 
 ANSWER = [
     *"{}[]():,'\"\\ \n\t.-+e03ax%±é٣\ud800",
@@ -74,17 +76,32 @@ LATEX = [
 TEXTS = ["", "A", "B", "–", "1.5", "1.50", "-2", "0", "7M", "1e-999", "1,234 ± 2%", "9" * 40, "n/a"]
 JUNK = [None, True, -1, 1.0, 10**30, "", "\ud800", [], [[]], {}]
 REFS = [*TEXTS[:3], 0, 1, 2]
+# Each stands for some steps that are drawn in turn.
+SUB_PLAN, CONDITIONS = object(), object()
+NUMBERS = ["0", "1.5", "-2", "7M", SUB_PLAN, SUB_PLAN]
+LINES = [[1], ["A", 2], ["B"], SUB_PLAN]
+# An operator's required arguments, and its optional ones.
 ARGUMENTS = {
-    "select": {"region": dsl.REGIONS, "rows": [[1], ["A", 2]], "columns": [[1], ["B", 2]], "group": TEXTS},
-    "filter": {
-        "test": [*MARKUPS, "marked", "missing", "equals", "above"],
-        "argument": TEXTS,
-        "negate": [True],
-    },
-    "move": {"direction": dsl.DIRECTIONS, "steps": [2], "column": REFS},
-    "rank": {"order": dsl.ORDERS, "top": [2, 3]},
-    "aggregate": {"function": dsl.FUNCTIONS, "decimals": [0, 12]},
-    "check": {"test": ["any", *dsl.ORDERS]},
+    "select": ({}, {"region": dsl.REGIONS, "rows": LINES, "columns": LINES, "group": TEXTS}),
+    "filter": (
+        {
+            "test": [
+                *(*MARKUPS, "marked", "missing", "equals", "inverted"),
+                *(*dsl.COMPARISONS, *dsl.MEMBERSHIPS, *dsl.ORDERS),
+            ]
+        },
+        {"argument": [*NUMBERS, "A", "up"], "negate": [True], "column": REFS, "by": GRADES},
+    ),
+    "any_of": ({"conditions": [CONDITIONS]}, {"negate": [True]}),
+    "all_of": ({"conditions": [CONDITIONS]}, {"negate": [True]}),
+    "move": ({}, {"direction": dsl.DIRECTIONS, "steps": [2], "column": REFS}),
+    "along": ({"line": dsl.LINES}, {"to": LINES}),
+    "rank": ({"order": dsl.ORDERS}, {"top": [2, 3, None], "by": GRADES, "ties": [True], "start": [2]}),
+    "each": ({"line": dsl.LINES, "steps": [SUB_PLAN]}, {}),
+    "aggregate": ({"function": dsl.FUNCTIONS}, {"decimals": [0, 12], "by": GRADES}),
+    "calculate": ({"function": dsl.CALCULATIONS, "operand": NUMBERS}, {"decimals": [0, 12]}),
+    "compare": ({"test": ["equals", *dsl.COMPARISONS], "operand": NUMBERS}, {"negate": [True]}),
+    "check": ({"test": ["any", *dsl.ORDERS]}, {"negate": [True]}),
 }
 
 
@@ -126,15 +143,24 @@ def plans(data):
     def pick(options):
         return options[draw.ConsumeIntInRange(0, len(options) - 1)]
 
-    def step(op):
-        given = {name: pick([(), values, values, JUNK]) for name, values in ARGUMENTS[op].items()}
-        return {"op": op} | {name: pick(values) for name, values in given.items() if values}
+    def value(options, depth):
+        chosen = pick(pick([options] * 15 + [JUNK]))
+        if chosen is not SUB_PLAN and chosen is not CONDITIONS:
+            return chosen
+        ops = list(ARGUMENTS) if chosen is SUB_PLAN else ["filter", "any_of", "all_of"]
+        return [step(pick(ops), depth - 1) for _ in range(pick([1, 2, 3]) if depth else 0)]
+
+    def step(op, depth=2):
+        required, optional = ARGUMENTS[op]
+        given = required | {name: options for name, options in optional.items() if pick([0, 0, 1])}
+        return {"op": op} | {name: value(options, depth) for name, options in given.items()}
 
     steps = [step("select"), *(step(pick(list(ARGUMENTS))) for _ in range(pick(range(4))))]
     reading = pick(dsl.READINGS)
     cells, covered = [], set()
     for row, column in ((row, column) for row in range(4) for column in range(3)):
         looks = {"text": pick(TEXTS), "bold": pick([False, True]), "arrow": pick([None, "up", "down"])}
+        looks |= {grade: pick(range(3)) for grade in GRADES}
         cell = Cell(row, column, pick([1, 1, 2]), pick([1, 1, 3]), **looks)
         if covered.isdisjoint(positions := {(r, c) for r in cell.rows for c in cell.columns}):
             cells.append(cell)
@@ -160,7 +186,9 @@ def latex(data):
 
 
 if __name__ == "__main__":
+    assert set(ARGUMENTS) == {operator.op for operator in get_args(get_args(dsl.Step)[0])}
     target = {"answers": answers, "plans": plans, "latex": latex}[sys.argv.pop(1)]
-    defaults = ["-max_total_time=150", "-max_len=96", "-len_control=0", "-timeout=3"]
+    length = 192 if target is plans else 96  # Its table alone takes about 90 bytes.
+    defaults = ["-max_total_time=150", f"-max_len={length}", "-len_control=0", "-timeout=3"]
     atheris.Setup([sys.argv[0], *defaults, *sys.argv[1:]], target)
     atheris.Fuzz()

@@ -34,7 +34,7 @@ class Scene:
     """A table, and what its picture shows that a docgraph cannot say.
 
     `doubts` maps a cell's (row, column) to what is unclear to the eye there: a markup's name (is the
-    cell marked so?), `shade` (what is its colour called?), `text`, or `spelling` (a label that a
+    cell marked so?), `color_name` (what is its colour called?), `text`, or `spelling` (a label that a
     question can name, but that has no one spelling as an answer). `definitions` has a sentence for each
     markup or grade that a question must explain, such as a bold that is only a medium weight.
     """
@@ -99,7 +99,7 @@ def _objections(plan: Plan, execution: Execution, scene: Scene) -> Iterator[str]
         yield "the row group is unclear"
 
     aspects = [mark.test for mark in marks] + [
-        "shade" for mark in marks if mark.argument and mark.test != "arrow"
+        "color_name" for mark in marks if mark.argument and mark.test != "arrow"
     ]
     # Markups narrow down which cells are read, unless the marked one is then checked against the rest.
     narrowed = marks and not isinstance(plan.steps[-1], Check)

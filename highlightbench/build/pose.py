@@ -76,7 +76,7 @@ def pose_freely(scene: Scene, rng: Random, test: bool, subtasks: Iterable[str], 
     """Up to `count` different questions on a table as it stands, trying the subtasks in the order given."""
     questions: dict[str, Question] = {}
     for name in subtasks:
-        # Asking only where both answers could be had keeps "yes" and "no" level.
+        # Asking only where both answers are possible keeps "yes" and "no" balanced.
         truths = (True, False) if YES_NO_KEYS & SUBTASKS[name].keys.keys() else (True,)
         options = [pose(Request(name, truth=truth), scene, rng, test) for truth in truths]
         if all(options) and (question := rng.choice(options)):

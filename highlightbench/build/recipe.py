@@ -7,6 +7,6 @@ TABLES = {
     "counterfactual": {"test": 100},
     # Twelve rounds of the 48 rungs, in which the 28 rungs with lookups come three times.
     "ladder": {"test": 1248},
-    # Two synthetic tables to one of the ladder's, which has 36 upper rungs to fill.
+    # Every third table is the ladder's: 36 in all, one for each entry of `diagnostic._UPPER_RUNGS`.
     "diagnostic": {"test": 108},
 }

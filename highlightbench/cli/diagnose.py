@@ -36,9 +36,9 @@ def add_command(commands: Commands) -> None:
 
 def _diagnose(arguments: argparse.Namespace) -> None:
     from ..report import diagnosis_in_words
+    from ..run.placement import RUNS, folder_name
     from ..run.processes import launched_processes
     from ..run.questions import load_questions
-    from ..run.runner import RUNS, folder_name
     from ..run.several import count_each, part_folders, run_each
     from .report import write_own_page
     from .scores import print_notes
@@ -49,8 +49,8 @@ def _diagnose(arguments: argparse.Namespace) -> None:
         backend = open_backend(arguments, "auto")
         if processes.index == 0:
             is_undecided = _resume_decode(backend, parts, folders, arguments)
-            _say(_plan(parts, count_each(backend, parts, folders, arguments.max_pixels)))
-            _say(_decode(backend, parts[0], arguments, is_undecided))
+            _say(_workload_in_words(parts, count_each(backend, parts, folders, arguments.max_pixels)))
+            _say(_choose_decode(backend, parts[0], arguments, is_undecided))
         if endpoint := _as_endpoint(backend):
             endpoint.set_decoding(processes.from_main(endpoint.decoding))
         runs = run_each(backend, parts, folders, "image", arguments.max_pixels, processes)
@@ -67,7 +67,7 @@ def _diagnose(arguments: argparse.Namespace) -> None:
         print(*findings, sep="\n")
 
 
-def _plan(parts: Sequence["Questions"], counts: Sequence[int]) -> str:
+def _workload_in_words(parts: Sequence["Questions"], counts: Sequence[int]) -> str:
     each = ", ".join(f"{count:,} of {part.config}" for part, count in zip(parts, counts, strict=True))
     rows = sum(len(part.rows) for part in parts)
     saved = f" Rows that repeat a prompt or are answered already: {rows - sum(counts):,} of {rows:,}."
@@ -94,7 +94,9 @@ def _resume_decode(
     return True
 
 
-def _decode(backend: "Backend", first: "Questions", arguments: argparse.Namespace, is_undecided: bool) -> str:
+def _choose_decode(
+    backend: "Backend", first: "Questions", arguments: argparse.Namespace, is_undecided: bool
+) -> str:
     """Says which decoding is used and why, after trying the server if that is not yet known."""
     from ..run.conditions import make_groups
 

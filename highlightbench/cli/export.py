@@ -60,7 +60,7 @@ def _levels(text: str) -> list[int]:
 
 
 def _export_chats(arguments: argparse.Namespace) -> None:
-    from ..integrations.training_sets import Fresh, write_chats
+    from ..integrations.training_sets import FreshRows, write_chats
 
     out, dials, levels = arguments.out, arguments.dial, arguments.level
     if arguments.config == "synthetic" and (dials or levels):
@@ -68,7 +68,7 @@ def _export_chats(arguments: argparse.Namespace) -> None:
     if arguments.config == "ladder" and not dials:
         dials = list(DIALS)
     files, rows = write_chats(
-        out, Fresh(arguments.tables, arguments.seed, dials, levels), arguments.rationale
+        out, FreshRows(arguments.tables, arguments.seed, dials, levels), arguments.rationale
     )
     if arguments.json:
         print(json.dumps({"tables": arguments.tables, "rows": rows, "files": [str(out / f) for f in files]}))

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from ..errors import InputError
-from ..loading import CONFIGS, DEFAULT_CONFIG
+from ..loading import CONDITIONS, CONFIGS, DEFAULT_CONFIG
 from . import Commands, positive_int
 from .filters import add_filter_options, given_filters
 from .model import add_model_options, open_backend
@@ -26,7 +26,7 @@ def add_command(commands: Commands) -> None:
     add("--config", default=DEFAULT_CONFIG, metavar="NAME|FOLDER,...", help=_CONFIG_HELP)
     add("--split", default="test", help="test (default) or validation")
     add("--limit", type=positive_int, metavar="N", help="only the first N rows of each config")
-    add("--condition", choices=["image", "text", "blind"], default="image", help=_CONDITION_HELP)
+    add("--condition", choices=CONDITIONS, default="image", help=_CONDITION_HELP)
     add("--out", type=Path, metavar="DIR", help=_OUT_HELP)
     add("--json", action="store_true", help="print the scores as JSON")
     add_filter_options(parser)
@@ -34,9 +34,9 @@ def add_command(commands: Commands) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    from ..run.placement import RUNS, folder_name
     from ..run.processes import launched_processes
     from ..run.questions import load_questions
-    from ..run.runner import RUNS, folder_name
     from ..run.several import part_folders, part_names, run_each, select_each
     from .report import write_own_page
     from .scores import print_run

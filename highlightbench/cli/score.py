@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..files import read_json_object
-from ..loading import DEFAULT_CONFIG
+from ..loading import CONDITIONS, DEFAULT_CONFIG
 from . import Commands, positive_int
 from .filters import add_filter_options, given_filters
 
@@ -35,7 +35,7 @@ def add_command(commands: Commands) -> None:
     add("--config", metavar="NAME|FOLDER", help="what was answered (default: synthetic)")
     add("--split", help="test (default) or validation")
     add("--limit", type=positive_int, metavar="N", help="score only the first N rows")
-    add("--condition", choices=["image", "text", "blind"], help="what the model was shown (default: image)")
+    add("--condition", choices=CONDITIONS, help="what the model was shown (default: image)")
     add("--out", type=Path, metavar="DIR", help="the run folder (default: one under runs/)")
     add("--json", action="store_true", help="print the scores as JSON")
     add_filter_options(parser)
@@ -52,7 +52,7 @@ def _score(arguments: argparse.Namespace) -> None:
 
 def _score_run(arguments: argparse.Namespace) -> tuple["Run", list[dict[str, Any]]]:
     from ..run.folder import keep_rows_from, open_run
-    from ..run.runner import rescore
+    from ..run.rescoring import rescore
 
     earlier = open_run(arguments.source)
     for name, recorded in _recorded_options(earlier.info).items():

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..dials import DIALS, reach_in_words
+from ..dials import DIALS, LEVELS, reach_in_words
 from ..scoring import CAUSES, RUNGS, VARIANTS
-from ..scoring.reach import TOP_LEVEL
 
 if TYPE_CHECKING:
     from ..run.folder import Run
@@ -92,15 +91,14 @@ def _by_rung(scores: Mapping[str, float]) -> str:
 
 
 def _by_level(scores: Mapping[str, float]) -> str:
-    levels = range(1, TOP_LEVEL + 1)
     lines = []
     for dial in dict.fromkeys(name.split("/")[1] for name in scores if name.startswith("ladder/")):
-        shares = [scores.get(f"ladder/{dial}/{level}") for level in levels]
+        shares = [scores.get(f"ladder/{dial}/{level}") for level in LEVELS]
         line = f"  {dial:<10}" + "".join(f"{'-':>6}" if it is None else f"{it:>6.0%}" for it in shares)
         if (reach := scores.get(f"reach/{dial}")) is not None:
             line += f"{reach:>7.1f}" + (f"  {reach_in_words(dial, reach)}" if dial in DIALS else "")
         lines.append(line)
-    heading = f"{'By level':<12}" + "".join(f"{level:>6}" for level in levels) + f"{'reach':>7}"
+    heading = f"{'By level':<12}" + "".join(f"{level:>6}" for level in LEVELS) + f"{'reach':>7}"
     return "\n".join([heading, *lines]) if lines else ""
 
 

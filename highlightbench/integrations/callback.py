@@ -53,12 +53,12 @@ class HighlightBenchCallback(TrainerCallback):
 
     def _prefix(self) -> str:
         """Of several callbacks with one name, the later ones are numbered, so that no two curves mix."""
-        namesakes = [
+        same_name = [
             other
             for other in self._trainer.callback_handler.callbacks
             if isinstance(other, HighlightBenchCallback) and other._name == self._name
         ]
-        number = namesakes.index(self) + 1 if self in namesakes else 1
+        number = same_name.index(self) + 1 if self in same_name else 1
         return f"eval_{self._name}/" if number == 1 else f"eval_{self._name}_{number}/"
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:

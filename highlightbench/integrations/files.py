@@ -1,4 +1,4 @@
-"""Writing a set of files into a user's folder without harming what is there."""
+"""A set of files in memory, and writing it into a user's folder without replacing any file there."""
 
 from collections.abc import Mapping
 from pathlib import Path

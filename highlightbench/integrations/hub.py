@@ -173,9 +173,9 @@ def _add_real(card: DatasetCard, namespace: str) -> Files:
 
 def _add_train(card: DatasetCard, tables: int) -> Files:
     """Lists a `train` split in the two configs that have a generator, and returns their files."""
-    from .training_sets import Fresh, train_split  # It takes seconds to import.
+    from .training_sets import FreshRows, train_split  # It takes seconds to import.
 
-    recipes = {"synthetic": Fresh(tables), "ladder": Fresh(tables, dial=list(DIALS))}
+    recipes = {"synthetic": FreshRows(tables), "ladder": FreshRows(tables, dial=list(DIALS))}
     files: Files = {}
     rows = {}
     for config in card.data["configs"]:

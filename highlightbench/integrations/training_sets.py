@@ -34,7 +34,7 @@ _CHAT_FEATURES = Features({name: FEATURES[name] for name in _KEPT} | {"prompt": 
 
 
 @dataclass(frozen=True)
-class Fresh:
+class FreshRows:
     """The arguments of `generate`."""
 
     tables: int
@@ -58,7 +58,7 @@ class Fresh:
 
 
 @dataclass(frozen=True)
-class Part:
+class ParquetPart:
     """One Parquet file. Its name holds a hash, as `datasets` would serve old rows under an old name."""
 
     name: str
@@ -66,7 +66,7 @@ class Part:
     rows: int
 
 
-def write_chats(folder: Path, fresh: Fresh, rationale: bool = False) -> tuple[list[str], int]:
+def write_chats(folder: Path, fresh: FreshRows, rationale: bool = False) -> tuple[list[str], int]:
     """Writes a folder that `datasets.load_dataset` takes, whole or not at all. Returns its files and rows."""
     if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
         raise InputError(f"{folder} is not an empty folder, and was left alone: give another --out")
@@ -92,7 +92,7 @@ def write_chats(folder: Path, fresh: Fresh, rationale: bool = False) -> tuple[li
     return [*names, "README.md"], rows
 
 
-def train_split(fresh: Fresh) -> list[Part]:
+def train_split(fresh: FreshRows) -> list[ParquetPart]:
     """The rows with the benchmark's own features, each checked as a released row is."""
     return list(_parts(fresh, _checked_row, FEATURES))
 
@@ -106,7 +106,7 @@ def _checked_row(row: Row) -> Row:
     return row
 
 
-def _parts(fresh: Fresh, convert: Callable[[Row], Row], features: Features) -> Iterator[Part]:
+def _parts(fresh: FreshRows, convert: Callable[[Row], Row], features: Features) -> Iterator[ParquetPart]:
     """The files in order. They are the same for any number of workers."""
     count = ceil(fresh.tables / _TABLES_A_FILE)
     make = partial(_part, fresh, convert, features, count)
@@ -122,7 +122,9 @@ def _parts(fresh: Fresh, convert: Callable[[Row], Row], features: Features) -> I
         pool.shutdown(kill_workers=True)  # After Ctrl-C, the files under way would take a minute more.
 
 
-def _part(fresh: Fresh, convert: Callable[[Row], Row], features: Features, count: int, index: int) -> Part:
+def _part(
+    fresh: FreshRows, convert: Callable[[Row], Row], features: Features, count: int, index: int
+) -> ParquetPart:
     rows: list[Row] = []
     for _, same_image in groupby(fresh.rows().shard(count, index), itemgetter("image_id")):
         table = list(same_image)
@@ -130,4 +132,6 @@ def _part(fresh: Fresh, convert: Callable[[Row], Row], features: Features, count
         image = {"image": png.getvalue()}
         rows += (convert(row | image) for row in table)
     content = parquet_bytes(rows, features)
-    return Part(f"train-{index:04d}-{hashlib.sha256(content).hexdigest()[:12]}.parquet", content, len(rows))
+    return ParquetPart(
+        f"train-{index:04d}-{hashlib.sha256(content).hexdigest()[:12]}.parquet", content, len(rows)
+    )

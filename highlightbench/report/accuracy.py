@@ -6,7 +6,7 @@ from ..scoring import FORMAT_ERRORS
 from ..subtasks import FAMILIES, SUBTASKS
 from ..table.markups import GRADES, MARKUPS
 from .exhibit import Column, Estimate, Exhibit, Line, heading
-from .results import Result, is_correct, share
+from .results import JudgedRun, is_correct, share
 
 REASON_LABELS = {
     "wrong": "Wrong answer",
@@ -34,7 +34,7 @@ def asks(subtask: str) -> str:
     return SUBTASKS[subtask].asks if subtask in SUBTASKS else ""
 
 
-def names_in(results: Sequence[Result], facet: str, order: Iterable[str] = ()) -> list[str]:
+def names_in(results: Sequence[JudgedRun], facet: str, order: Iterable[str] = ()) -> list[str]:
     """The values that a facet takes: the benchmark's in its own order, then any that a user's set adds."""
     found = {getattr(case, facet) for result in results for case in result.cases} - {""}
     if len(found) > MAX_FACET_VALUES:  # The column holds something other than categories.
@@ -42,7 +42,7 @@ def names_in(results: Sequence[Result], facet: str, order: Iterable[str] = ()) -
     return [name for name in dict.fromkeys([*order, *sorted(found)]) if name in found]
 
 
-def by_family(results: Sequence[Result]) -> Exhibit:
+def by_family(results: Sequence[JudgedRun]) -> Exhibit:
     families = names_in(results, "family", FAMILIES)
     return Exhibit(
         "families",
@@ -58,7 +58,7 @@ def by_family(results: Sequence[Result]) -> Exhibit:
     )
 
 
-def by_subtask(results: Sequence[Result]) -> Exhibit:
+def by_subtask(results: Sequence[JudgedRun]) -> Exhibit:
     codes = {name: f"T{FAMILIES.index(subtask.family) + 1}" for name, subtask in SUBTASKS.items()}
     subtasks = names_in(results, "subtask", sorted(codes, key=codes.__getitem__))
     return Exhibit(
@@ -72,11 +72,11 @@ def by_subtask(results: Sequence[Result]) -> Exhibit:
     )
 
 
-def markup_dependent(result: Result) -> Estimate | None:
+def markup_dependent(result: JudgedRun) -> Estimate | None:
     return share([case for case in result.cases if case.markup not in ("", "none")], is_correct)
 
 
-def by_markup(results: Sequence[Result]) -> Exhibit:
+def by_markup(results: Sequence[JudgedRun]) -> Exhibit:
     markups = [name for name in names_in(results, "markup", (*ALL_MARKUPS, "several")) if name != "none"]
     return Exhibit(
         "markups",
@@ -95,14 +95,14 @@ def by_markup(results: Sequence[Result]) -> Exhibit:
     )
 
 
-def with_reason(result: Result, *reasons: str) -> Estimate:
+def with_reason(result: JudgedRun, *reasons: str) -> Estimate:
     link = result.link(reason=reasons[0] if len(reasons) == 1 else "format")
     estimate = share(result.cases, lambda case: case.verdict.reason in reasons, link)
     assert estimate
     return estimate
 
 
-def format_errors(results: Sequence[Result]) -> Exhibit:
+def format_errors(results: Sequence[JudgedRun]) -> Exhibit:
     return Exhibit(
         "format-errors",
         "table",

@@ -10,15 +10,15 @@ from .accuracy import markup_dependent, with_reason
 from .diagnosis import diagnose
 from .exhibit import LINE_COLORS, Column, Estimate, Exhibit, Line, heading
 from .names import SHOWN_SETTINGS, changed_settings
-from .results import Result
+from .results import JudgedRun
 
 # As in the Trainer's "checkpoint-500", verl's "global_step_500", or a Hub revision "step500".
 _STEP = re.compile(r"(.*(?<![a-z])(?:checkpoint|ckpt|step|iter)[-_=]?)(\d+)(.*)", re.IGNORECASE)
 
 
-def series(results: Sequence[Result]) -> list[dict[int, Result]]:
+def series(results: Sequence[JudgedRun]) -> list[dict[int, JudgedRun]]:
     """By step, the runs whose models' names differ only in a step, and that were asked in the same way."""
-    found: dict[tuple[str, ...], list[dict[int, Result]]] = defaultdict(list)
+    found: dict[tuple[str, ...], list[dict[int, JudgedRun]]] = defaultdict(list)
     for result in results:
         if named := _STEP.fullmatch(result.run.info["model"].rstrip("/\\")):
             others = found[named[1], named[3], result.fingerprint, result.subset, result.condition]
@@ -30,7 +30,7 @@ def series(results: Sequence[Result]) -> list[dict[int, Result]]:
     return [dict(sorted(runs.items())) for group in found.values() for runs in group if len(runs) > 1]
 
 
-def exhibits(results: Sequence[Result]) -> list[Exhibit]:
+def exhibits(results: Sequence[JudgedRun]) -> list[Exhibit]:
     found = []
     for number, runs in enumerate(series(results), 1):
         found.append(_curves(f"steps-{number}", "Scores", runs, [_scores(r) for r in runs.values()]))
@@ -40,11 +40,11 @@ def exhibits(results: Sequence[Result]) -> list[Exhibit]:
     return found
 
 
-def _asked_alike(result: Result, other: Result, *_: Result) -> bool:
+def _asked_alike(result: JudgedRun, other: JudgedRun, *_: JudgedRun) -> bool:
     return set(changed_settings(result.run, other.run)).isdisjoint(SHOWN_SETTINGS)
 
 
-def _scores(result: Result) -> dict[str, Estimate | None]:
+def _scores(result: JudgedRun) -> dict[str, Estimate | None]:
     if result.is_counterfactual:
         scores = dict(counterfactual.headlines(result))
     else:
@@ -52,12 +52,12 @@ def _scores(result: Result) -> dict[str, Estimate | None]:
     return scores | {"format errors": with_reason(result, *FORMAT_ERRORS)}
 
 
-def _causes(result: Result) -> dict[str, Estimate | None]:
+def _causes(result: JudgedRun) -> dict[str, Estimate | None]:
     return dict(diagnosis.estimates) if (diagnosis := diagnose(result, [])) else {}
 
 
 def _curves(
-    name: str, title: str, runs: dict[int, Result], scores: Sequence[dict[str, Estimate | None]]
+    name: str, title: str, runs: dict[int, JudgedRun], scores: Sequence[dict[str, Estimate | None]]
 ) -> Exhibit:
     labels = [label for label, score in scores[0].items() if score]
     first, *_, last = runs.values()

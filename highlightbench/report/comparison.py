@@ -10,14 +10,14 @@ from .accuracy import family_label, names_in
 from .counterfactual import CONTROL, PLACEMENTS, is_extremum, is_presence
 from .exhibit import Column, Estimate, Exhibit, Line, heading
 from .names import SHOWN_SETTINGS, changed_settings
-from .results import Result, Test, difference, paired
+from .results import CaseTest, JudgedRun, difference, paired
 
 # With more runs on one dataset, each is compared with the first, and with those one setting away.
 _MAX_RUNS_FOR_ALL_PAIRS = 5
 
 
-def ranking(results: Sequence[Result]) -> Exhibit:
-    """A column for each set of questions, so that only like stands beside like."""
+def ranking(results: Sequence[JudgedRun]) -> Exhibit:
+    """A column for each set of questions, so that only comparable scores share one."""
     columns: dict[tuple[str, Column], dict[str, Estimate]] = defaultdict(dict)
     for result in results:
         scores = counterfactual.headlines(result) if result.is_counterfactual else {"": result.accuracy()}
@@ -41,9 +41,9 @@ def ranking(results: Sequence[Result]) -> Exhibit:
     )
 
 
-def differences(results: Sequence[Result]) -> list[Exhibit]:
+def differences(results: Sequence[JudgedRun]) -> list[Exhibit]:
     """For each dataset that several runs answered: the runs that are one setting apart, then other pairs."""
-    by_data: dict[str, list[Result]] = defaultdict(list)
+    by_data: dict[str, list[JudgedRun]] = defaultdict(list)
     for result in results:
         by_data[result.fingerprint].append(result)
     exhibits = []
@@ -58,14 +58,14 @@ def differences(results: Sequence[Result]) -> list[Exhibit]:
     return exhibits
 
 
-def _are_one_setting_apart(first: Result, second: Result) -> bool:
+def _are_one_setting_apart(first: JudgedRun, second: JudgedRun) -> bool:
     changed = changed_settings(first.run, second.run)
     is_same = all(first.run.info[name] == second.run.info[name] for name in ("model", "condition"))
     return is_same and len(changed) == 1 and changed[0] in SHOWN_SETTINGS
 
 
 def _differences(
-    name: str, title: str, results: Sequence[Result], runs: Sequence[tuple[Result, Result]]
+    name: str, title: str, results: Sequence[JudgedRun], runs: Sequence[tuple[JudgedRun, JudgedRun]]
 ) -> Exhibit:
     parts = _counterfactual_parts() if results[0].is_counterfactual else _family_parts(results)
     lines = []
@@ -87,15 +87,15 @@ def _differences(
     )
 
 
-def _family_parts(results: Sequence[Result]) -> dict[Column, Test]:
-    def is_in(family: str) -> Test:
+def _family_parts(results: Sequence[JudgedRun]) -> dict[Column, CaseTest]:
+    def is_in(family: str) -> CaseTest:
         return lambda case: case.family == family
 
     families = names_in(results, "family", FAMILIES)
     return {Column(family_label(name)): is_in(name) for name in families} | {Column("All"): lambda case: True}
 
 
-def _counterfactual_parts() -> dict[Column, Test]:
+def _counterfactual_parts() -> dict[Column, CaseTest]:
     return {
         **{
             Column(name, "Extremum reasoning"): is_extremum(variants) for name, variants in PLACEMENTS.items()

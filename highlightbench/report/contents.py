@@ -6,11 +6,21 @@ from typing import NamedTuple
 
 from ..run.folder import Run
 from ..run.questions import Row
-from . import accuracy, checkpoints, comparison, counterfactual, diagnosis, findings, ladder, stages
+from . import (
+    accuracy,
+    cause_exhibits,
+    cause_findings,
+    checkpoints,
+    comparison,
+    counterfactual,
+    findings,
+    ladder,
+    stages,
+)
 from .claims import Finding, confidence_for
 from .diagnosis import Diagnosis, diagnose
 from .exhibit import Estimate, Exhibit
-from .results import Result, judge_runs
+from .results import JudgedRun, judge_runs
 
 # The subtasks' table shows the others.
 _MAX_SUBTASKS_NAMED = 3
@@ -19,7 +29,7 @@ _MAX_SUBTASKS_NAMED = 3
 class Summary(NamedTuple):
     """What the report leads with for one run. `cautions` say in what way it is less than a whole run."""
 
-    result: Result
+    result: JudgedRun
     diagnosis: Diagnosis | None
     # Those that passed the test, the costliest first.
     findings: list[Finding]
@@ -98,7 +108,7 @@ class Report:
     claims: int
 
     @property
-    def results(self) -> list[Result]:
+    def results(self) -> list[JudgedRun]:
         return [summary.result for summary in self.summaries]
 
     @property
@@ -139,7 +149,7 @@ def build_report(runs: Sequence[Run], rows: Sequence[Sequence[Row]] | None = Non
     def causes(against_text: bool) -> list[Panel]:
         chosen = [found for found in diagnoses if bool(found.text) == against_text]
         return [
-            _panel(diagnosis.exhibits(found), f"{found.result.name} on {found.result.data}")
+            _panel(cause_exhibits.exhibits(found), f"{found.result.name} on {found.result.data}")
             for found in chosen
         ]
 
@@ -161,7 +171,7 @@ def build_report(runs: Sequence[Run], rows: Sequence[Sequence[Row]] | None = Non
     return Report(summaries, sections, comparison.ranking(results), claims)
 
 
-def summarise(results: Sequence[Result], other_claims: int = 0) -> tuple[list[Summary], int]:
+def summarise(results: Sequence[JudgedRun], other_claims: int = 0) -> tuple[list[Summary], int]:
     """Each run's findings that pass the page's test, and the number of claims that the test allowed for."""
     diagnoses = [diagnose(result, results) for result in results]
     drafts = [list(_candidates(*pair)) for pair in zip(results, diagnoses, strict=True)]
@@ -179,8 +189,8 @@ def summarise(results: Sequence[Result], other_claims: int = 0) -> tuple[list[Su
     return summaries, claims
 
 
-def _candidates(result: Result, found: Diagnosis | None) -> Iterator[Finding]:
-    yield from diagnosis.findings(found) if found else findings.bad_format(result)
+def _candidates(result: JudgedRun, found: Diagnosis | None) -> Iterator[Finding]:
+    yield from cause_findings.findings(found) if found else findings.bad_format(result)
     if found and not found.text:
         return
     yield from stages.findings(result)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from ..scoring import FAILURE_KINDS, VARIANTS
 from ..scoring.probes import PROBED_SUBTASK
 from .claims import Finding
-from .exhibit import BLUE, GRAY, PINK, RED, Column, Estimate, Exhibit, Line, heading, points, span
-from .results import Case, Result, Test, difference, failed, is_correct, is_usable, share, shortfall
+from .exhibit import BLUE, GRAY, PINK, RED, Column, Estimate, Exhibit, Line, heading, interval_points, points
+from .results import Case, CaseTest, JudgedRun, difference, failed, is_correct, is_usable, share, shortfall
 
 CONTROL = "cell_retrieval"
 # Each presence question, and the one variant in which its answer is yes.
@@ -38,15 +38,15 @@ _COLUMNS = [
 ]
 
 
-def is_extremum(variants: Sequence[str]) -> Test:
+def is_extremum(variants: Sequence[str]) -> CaseTest:
     return lambda case: case.probe is not None and case.variant in variants
 
 
-def is_presence(marked: bool) -> Test:
+def is_presence(marked: bool) -> CaseTest:
     return lambda case: case.subtask in PRESENCE and (case.variant == PRESENCE[case.subtask]) == marked
 
 
-def headlines(result: Result) -> dict[str, Estimate | None]:
+def headlines(result: JudgedRun) -> dict[str, Estimate | None]:
     """It has no total, because "no" is nearly always right in its presence questions."""
     return {
         f"with {name.lower()}": share(list(filter(is_extremum(variants), result.cases)), is_correct)
@@ -54,7 +54,7 @@ def headlines(result: Result) -> dict[str, Estimate | None]:
     }
 
 
-def findings(result: Result) -> Iterator[Finding]:
+def findings(result: JudgedRun) -> Iterator[Finding]:
     """These rest on usable replies, since another says nothing of what the model saw.
 
     With no total to lose points from, each counts what it costs on its own questions.
@@ -92,19 +92,19 @@ def findings(result: Result) -> Iterator[Finding]:
 
 
 def _shift(
-    result: Result, topic: str, claim: str, moves: str, marked: str, pairs: Sequence[tuple[Case, Case]]
+    result: JudgedRun, topic: str, claim: str, moves: str, marked: str, pairs: Sequence[tuple[Case, Case]]
 ) -> Iterator[Finding]:
     """The claim that each pair's first case is right more often than its second."""
     if gap := difference(pairs):
         flipped = [case for pair in pairs if len(failed(pair)) == 1 for case in failed(pair)]
         evidence = (
             f"With {marked} marked, accuracy on a column's maximum {moves} by {points(gap.value)} points "
-            f"({span(gap)}) against the same tables with no marker."
+            f"({interval_points(gap)}) against the same tables with no marker."
         )
         yield Finding(result.number, topic, claim, evidence, gap, gap.value, flipped)
 
 
-def failure_kinds(result: Result, **facets: str) -> dict[str, Estimate | None]:
+def failure_kinds(result: JudgedRun, **facets: str) -> dict[str, Estimate | None]:
     wrong = [case for case in result.where(**facets) if case.probe and case.probe.failure]
 
     def share_of(kind: str) -> Estimate | None:
@@ -117,14 +117,14 @@ def failure_kind(case: Case) -> str | None:
     return case.probe.failure if case.probe else None
 
 
-def exhibits(result: Result) -> list[Exhibit]:
+def exhibits(result: JudgedRun) -> list[Exhibit]:
     """The paper's Figures 4, 5, 6a and 6b."""
 
     def accuracies(subtask: str, *labels: str) -> Line:
         cells = [result.accuracy(subtask=subtask, variant=variant) for variant in VARIANTS]
         return Line(labels or (heading(subtask),), cells)
 
-    def probed(label: str, test: Test) -> Line:
+    def probed(label: str, test: CaseTest) -> Line:
         return Line(
             (label,), [share(result.where(subtask=PROBED_SUBTASK, variant=v), test) for v in VARIANTS]
         )

@@ -1,16 +1,16 @@
 """Why a run fails: from the rungs of the `diagnostic` config, or more coarsely from a run given text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from ..scoring import CAUSES, RUNGS
 from ..scoring.causes import (
     CONFIDENCE,
-    Question,
-    Reply,
+    QuestionOutcomes,
+    RungReply,
     cause_interval,
     join_rungs,
     losses,
@@ -19,13 +19,17 @@ from ..scoring.causes import (
     own_share,
 )
 from ..scoring.intervals import mean
-from ..subtasks import FAMILIES
-from .accuracy import ALL_MARKUPS, HEADERS, family_label, names_in
-from .claims import NOTABLE_RATE, Finding
-from .exhibit import BLUE, GRAY, GREEN, ORANGE, PINK, Column, Estimate, Exhibit, Line, heading, points, span
-from .findings import format_claim, format_faults
+from .accuracy import ALL_MARKUPS
+from .exhibit import (
+    BLUE,
+    GRAY,
+    GREEN,
+    ORANGE,
+    PINK,
+    Estimate,
+)
 from .names import changed_settings
-from .results import Case, Result, failed, is_correct, is_usable, paired, share, shortfall
+from .results import Case, JudgedRun, paired
 
 
 class Cause(NamedTuple):
@@ -45,7 +49,7 @@ RUNG_CAUSES = {
     "reasoning": Cause("reasoning", "It fails to reason.", "wrong even with all the help", ORANGE),
     "format": _FORMAT,
 }
-# Text takes away seeing, lure and reading in one step, which stands where the first of them would.
+# A text run removes seeing, lure and reading in one step. That step is stored under `seeing`.
 TEXT_CAUSES = {
     "seeing": Cause("perception", "It does worse from the image than from text.", "mended by text", BLUE),
     "reasoning": Cause("reasoning", "It fails to reason.", "wrong from text too", ORANGE),
@@ -57,13 +61,12 @@ RUNGS_EXPLAINED = {
     "clean": "told, with the table drawn without markup",
     "typed": "clean, with the table also given as text",
 }
-_INTERVALS = "Intervals are at 99% each, so that a run's causes hold together at 95%."
 
 
-class Traced(NamedTuple):
+class TracedQuestion(NamedTuple):
     """A question and its reply at each rung."""
 
-    question: Question
+    question: QuestionOutcomes
     cases: tuple[Case, ...]
 
     def share(self, cause: str) -> float:
@@ -74,9 +77,9 @@ class Traced(NamedTuple):
 class Diagnosis:
     """`text` is the run that stands for the lower rungs, where the data has none."""
 
-    result: Result
-    traced: Sequence[Traced]
-    text: Result | None = None
+    result: JudgedRun
+    traced: Sequence[TracedQuestion]
+    text: JudgedRun | None = None
 
     @cached_property
     def causes(self) -> dict[str, Cause]:
@@ -93,7 +96,7 @@ class Diagnosis:
         found = {markup for one in self.traced for markup in one.question.markups}
         return [name for name in dict.fromkeys([*ALL_MARKUPS, *sorted(found)]) if name in found]
 
-    def lost_on(self, traced: Sequence[Traced]) -> dict[str, Estimate]:
+    def lost_on(self, traced: Sequence[TracedQuestion]) -> dict[str, Estimate]:
         found = losses([one.question for one in traced])
         return {
             name: Estimate(
@@ -102,11 +105,11 @@ class Diagnosis:
             for name in self.causes
         }
 
-    def depending_on(self, markup: str) -> list[Traced]:
+    def depending_on(self, markup: str) -> list[TracedQuestion]:
         return [one for one in self.traced if markup in one.question.markups]
 
 
-def diagnose(result: Result, results: Sequence[Result]) -> Diagnosis | None:
+def diagnose(result: JudgedRun, results: Sequence[JudgedRun]) -> Diagnosis | None:
     if result.condition != "image" or result.is_counterfactual:
         return None
     if result.is_diagnostic and (traced := _by_rung(result)):
@@ -116,74 +119,20 @@ def diagnose(result: Result, results: Sequence[Result]) -> Diagnosis | None:
     return None
 
 
-def findings(diagnosis: Diagnosis) -> Iterator[Finding]:
-    for name in diagnosis.causes:
-        yield _cause(diagnosis, name)
-    if diagnosis.text:
-        return
-    for markup in diagnosis.markups:
-        # A question on several markups could blame one for another's fault.
-        if alone := [one for one in diagnosis.traced if one.question.markups == {markup}]:
-            yield _unseen(diagnosis, markup, alone)
-            rest = [one for one in diagnosis.traced if markup not in one.question.markups]
-            yield from _unused(diagnosis, markup, alone, rest)
-            yield from _unanswered(diagnosis, markup, alone, rest)
-
-
-def exhibits(diagnosis: Diagnosis) -> list[Exhibit]:
-    result, causes = diagnosis.result, diagnosis.causes
-    stem = f"{'perception' if diagnosis.text else 'causes'}-{result.number + 1}"
-    by_markup = {heading(name): diagnosis.lost_on(diagnosis.depending_on(name)) for name in diagnosis.markups}
-    by_family = {
-        family_label(name): diagnosis.lost_on(traced)
-        for name in names_in([result], "family", FAMILIES)
-        if (traced := [one for one in diagnosis.traced if one.cases[0].family == name])
-    }
-    first = causes["seeing"]
-    return [
-        Exhibit(
-            stem,
-            "losses",
-            "Points lost to each cause",
-            f"{result.name} on {len(diagnosis.traced):,} questions of {result.data}. {_method(diagnosis)}",
-            ("Cause",),
-            [Column("Points lost")],
-            [
-                Line((heading(cause.label),), [replace(found, link=result.link(cause=cause.label))])
-                for cause, found in zip(causes.values(), diagnosis.estimates.values(), strict=True)
-            ],
-            [cause.color for cause in causes.values()],
-        ),
-        Exhibit(
-            f"{stem}-markups",
-            "losses",
-            f"Points lost to {first.label}, by markup",
-            f"{result.name}, among the questions that depend on each markup. A question on several counts "
-            "under each. Intervals are at 99%.",
-            ("Markup",),
-            [Column("Points lost")],
-            [Line((label,), [found["seeing"]]) for label, found in by_markup.items()],
-            [first.color] * len(by_markup),
-        ),
-        *([] if diagnosis.text else [_rungs(diagnosis, f"{stem}-rungs")]),
-        _split(diagnosis, f"{stem}-split", by_markup | by_family),
-    ]
-
-
-def _by_rung(result: Result) -> list[Traced]:
-    replies = Counter[Reply]()
+def _by_rung(result: JudgedRun) -> list[TracedQuestion]:
+    replies = Counter[RungReply]()
     cases: dict[tuple[str, str], dict[str, Case]] = defaultdict(dict)
     for case in result.all_cases:
         key = case.row["table_id"], str(case.row["plan"])
-        replies[Reply(*key, case.markup, case.variant, case.verdict.reason)] += 1
+        replies[RungReply(*key, case.markup, case.variant, case.verdict.reason)] += 1
         cases[key][case.variant] = case
     return [
-        Traced(q, tuple(cases[q.table, q.plan][rung] for rung in RUNGS[: len(q.outcomes)]))
+        TracedQuestion(q, tuple(cases[q.table, q.plan][rung] for rung in RUNGS[: len(q.outcomes)]))
         for q in join_rungs(replies)
     ]
 
 
-def _text_partner(result: Result, results: Sequence[Result]) -> Result | None:
+def _text_partner(result: JudgedRun, results: Sequence[JudgedRun]) -> JudgedRun | None:
     """The same model's run on the same data as text: of several, the one whose settings are most alike."""
     partners = [
         other
@@ -199,123 +148,9 @@ def _text_partner(result: Result, results: Sequence[Result]) -> Result | None:
     )
 
 
-def _against_text(seen: Case, read: Case) -> Traced:
+def _against_text(seen: Case, read: Case) -> TracedQuestion:
     markups = markups_of(seen.markup, str(seen.row.get("plan") or "null"))
     outcomes = outcome(seen.verdict.reason) + outcome(read.verdict.reason) * (len(RUNGS) - 1)
-    return Traced(Question(seen.row["table_id"], seen.row["id"], markups, outcomes), (seen, read))
-
-
-def _behind(traced: Sequence[Traced], cause: str) -> list[Case]:
-    """The first failed reply of each question that counts towards a cause, or against it."""
-    return [failed(one.cases)[0] for one in traced if one.share(cause)]
-
-
-def _counts(traced: Sequence[Traced], name: str, cause: Cause) -> str:
-    signs = Counter(one.share(name) > 0 for one in traced if one.share(name))
-    against = f", and {signs[False]:,} went the other way" if signs[False] else ""
-    return f"{signs[True]:,} of {len(traced):,} questions are {cause.mended}{against}."
-
-
-def _cause(diagnosis: Diagnosis, name: str) -> Finding:
-    cause, lost, traced = diagnosis.causes[name], diagnosis.estimates[name], diagnosis.traced
-    evidence = f"{heading(cause.label)} costs {points(lost.value)} points ({span(lost)}). "
-    evidence += _counts(traced, name, cause)
-    if name == "format":
-        evidence += format_faults(diagnosis.result, [c for one in traced for c in one.cases])
-    floor = NOTABLE_RATE if name in ("reasoning", "format") else 0
-    run = diagnosis.result.number
-    claim = format_claim(diagnosis.result) if name == "format" else cause.claim
-    return Finding(run, cause.label, claim, evidence, lost, lost.value, _behind(traced, name), floor)
-
-
-def _unseen(diagnosis: Diagnosis, markup: str, alone: Sequence[Traced]) -> Finding:
-    lost = diagnosis.lost_on(alone)["seeing"]
-    return Finding(
-        diagnosis.result.number,
-        f"seeing/{markup}",
-        f"It fails to see {markup}.",
-        f"Where only {markup} matters, seeing costs {points(lost.value)} points ({span(lost)}). "
-        + _counts(alone, "seeing", RUNG_CAUSES["seeing"]),
-        lost,
-        lost.value * len(alone) / len(diagnosis.traced),
-        _behind(alone, "seeing"),
-    )
-
-
-def _unused(
-    diagnosis: Diagnosis, markup: str, alone: Sequence[Traced], rest: Sequence[Traced]
-) -> Iterator[Finding]:
-    """A markup that it fails to apply, though it is told where the marks are."""
-    if "reasoning" not in diagnosis.causes:
-        return
-    cases, others = ([one.cases[-1] for one in side if is_usable(one.cases[-1])] for side in (alone, rest))
-    if gap := shortfall(cases, others):
-        wrong = failed(cases)
-        yield Finding(
-            diagnosis.result.number,
-            f"reasoning/{markup}",
-            f"It reasons worse with {markup} than in other questions.",
-            f"With all the help, {len(wrong):,} of {len(cases):,} usable replies are wrong where only "
-            f"{markup} matters, and {len(failed(others)):,} of {len(others):,} where it does not.",
-            gap,
-            gap.value * len(cases) / len(diagnosis.traced),
-            wrong,
-        )
-
-
-def _unanswered(
-    diagnosis: Diagnosis, markup: str, alone: Sequence[Traced], rest: Sequence[Traced]
-) -> Iterator[Finding]:
-    """A model that misses a markup may say so in words, or decline, and that counts as format."""
-    cases, others = ([one.cases[0] for one in side] for side in (alone, rest))
-    if gap := shortfall(cases, others, is_usable):
-        spoiled = [one for one in alone if not is_usable(one.cases[0])]
-        yield Finding(
-            diagnosis.result.number,
-            f"format/{markup}",
-            f"It gives no usable answer more often where {markup} matters.",
-            f"That is {len(spoiled):,} of {len(cases):,} replies, against "
-            f"{sum(not is_usable(case) for case in others):,} of {len(others):,} others. Told where the "
-            f"marks are, it gets {sum(is_correct(one.cases[1]) for one in spoiled):,} of them right.",
-            gap,
-            gap.value * len(cases) / len(diagnosis.traced),
-            [one.cases[0] for one in spoiled],
-        )
-
-
-def _method(diagnosis: Diagnosis) -> str:
-    if not diagnosis.text:
-        return f"Each is a net, paired difference, so luck cancels and it can be below zero. {_INTERVALS}"
-    return (
-        "Perception is the net gain when the table and its markup are given as text, as in "
-        f"{diagnosis.text.name}. It takes in seeing, lure and reading, which the diagnostic config tells "
-        "apart. Reasoning is what is wrong from text too. Intervals are at 99%."
-    )
-
-
-def _rungs(diagnosis: Diagnosis, name: str) -> Exhibit:
-    rungs = list(zip(*(one.cases for one in diagnosis.traced), strict=True))
-    return Exhibit(
-        name,
-        "table",
-        "Accuracy at each rung",
-        "Exact match (%) on the same questions with more and more help, with 95% intervals.",
-        HEADERS,
-        [Column(rung, about=RUNGS_EXPLAINED[rung]) for rung in RUNGS[: len(rungs)]],
-        [Line((diagnosis.result.name, diagnosis.result.data), [share(cases, is_correct) for cases in rungs])],
-    )
-
-
-def _split(diagnosis: Diagnosis, name: str, parts: Mapping[str, Mapping[str, Estimate]]) -> Exhibit:
-    return Exhibit(
-        name,
-        "differences",
-        "Each cause by markup and task family",
-        f"Points that {diagnosis.result.name} loses among the questions of each line, with 99% intervals.",
-        ("Questions", "Number"),
-        [Column(heading(cause.label)) for cause in diagnosis.causes.values()],
-        [
-            Line((label, f"{found['seeing'].n:,} questions"), list(found.values()))
-            for label, found in parts.items()
-        ],
+    return TracedQuestion(
+        QuestionOutcomes(seen.row["table_id"], seen.row["id"], markups, outcomes), (seen, read)
     )

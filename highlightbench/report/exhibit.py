@@ -124,7 +124,7 @@ def signed(difference: float) -> str:
     return f"{100 * difference:+z.1f}".replace("-", "−")
 
 
-def span(estimate: Estimate) -> str:
+def interval_points(estimate: Estimate) -> str:
     return " to ".join(map(points, estimate.interval or ()))
 
 
@@ -136,6 +136,6 @@ def heading(name: str) -> str:
     return words(name[:1].upper() + name[1:])
 
 
-def whole(share: float) -> str:
+def whole_percent(share: float) -> str:
     """A whole percent, but never 0 or 100 for a share that is neither."""
     return "<1" if 0 < share < 0.01 else ">99" if 0.99 < share < 1 else f"{100 * share:.0f}"

@@ -19,7 +19,7 @@ from .contents import Report, Summary
 from .counterfactual import KIND_LABELS, VARIANTS_EXPLAINED, failure_kind
 from .diagnosis import RUNG_CAUSES, RUNGS_EXPLAINED, TEXT_CAUSES
 from .exhibit import heading
-from .results import FACETS, Case, Result, failed
+from .results import FACETS, Case, JudgedRun, failed
 from .stages import STAGES, stage_by_id
 
 MAX_IMAGE_BYTES = 60 * 2**20
@@ -108,7 +108,7 @@ class Browser:
                 "replies": [self._reply(label, case) for label, case in replies.items()],
             }
 
-    def _question(self, result: Result, case: Case) -> int:
+    def _question(self, result: JudgedRun, case: Case) -> int:
         row, key = case.row, (result.fingerprint, case.row["id"])
         if key not in self._numbers:
             self._numbers[key] = len(self._questions)

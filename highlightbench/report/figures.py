@@ -16,7 +16,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from .exhibit import BLUE, GRAY, HEAT, Estimate, Exhibit, points, whole
+from .exhibit import BLUE, GRAY, HEAT, Estimate, Exhibit, points, whole_percent
 
 _STYLE = {
     "font.size": 9,
@@ -141,7 +141,7 @@ def _heatmap(figure: Figure, exhibit: Exhibit, mark: Mark) -> None:
     values = np.array([[cell.value if cell else np.nan for cell in line.cells] for line in exhibit.lines])
     axes.imshow(values, LinearSegmentedColormap.from_list("heat", HEAT), vmin=0, vmax=1, aspect="auto")
     for (y, x), value in np.ndenumerate(values):
-        axes.text(x, y, "–" if np.isnan(value) else whole(value), ha="center", va="center", size=8)
+        axes.text(x, y, "–" if np.isnan(value) else whole_percent(value), ha="center", va="center", size=8)
     turned: dict[str, Any] = (
         {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if exhibit.is_wide else {}
     )
@@ -166,7 +166,7 @@ def _bars(figure: Figure, exhibit: Exhibit, mark: Mark) -> None:
             mark(bar, cell)
             _, low, high = _percents(cell)
             axes.plot([x, x], [low, high], color="black", linewidth=0.8)
-            axes.text(x, high + 2, whole(cell.value), ha="center", size=8)
+            axes.text(x, high + 2, whole_percent(cell.value), ha="center", size=8)
     axes.set_xticks(range(len(exhibit.columns)), [column.label for column in exhibit.columns])
     axes.set(xlim=(-0.5, len(exhibit.columns) - 0.5), ylim=(0, 110), yticks=(0, 50, 100))
     _legend_below(axes, len(exhibit.lines))
@@ -182,7 +182,9 @@ def _stack(figure: Figure, exhibit: Exhibit, mark: Mark) -> None:
         cells = [line.cells[index] for line in exhibit.lines]
         shares = np.array([cell.value if cell else 0 for cell in cells])
         bars = axes.barh(range(len(cells)), 100 * shares, 0.75, left, color=(color, 0.7), label=column.label)
-        axes.bar_label(bars, [whole(s) if s >= 0.08 else "" for s in shares], label_type="center", size=8)
+        axes.bar_label(
+            bars, [whole_percent(s) if s >= 0.08 else "" for s in shares], label_type="center", size=8
+        )
         for bar, cell in zip(bars, cells, strict=True):
             if cell and cell.value:
                 mark(bar, cell)

@@ -7,8 +7,8 @@ from ..scoring.replies import MISSING
 from ..subtasks import SUBTASKS
 from .accuracy import asks, names_in
 from .claims import NOTABLE_RATE, Finding
-from .exhibit import points, span, whole, words
-from .results import Case, Result, failed, is_usable, share, shortfall
+from .exhibit import interval_points, points, whole_percent, words
+from .results import Case, JudgedRun, failed, is_usable, share, shortfall
 
 _FORMAT_FAULTS = {
     "empty": "an empty reply",
@@ -22,11 +22,11 @@ def unusable(cases: Sequence[Case]) -> list[Case]:
     return [case for case in cases if not is_usable(case) and case.answer.finish_reason != MISSING]
 
 
-def format_claim(result: Result) -> str:
+def format_claim(result: JudgedRun) -> str:
     return "It declines to answer." if result.is_pipeline else "It gives replies that hold no usable answer."
 
 
-def format_faults(result: Result, cases: Sequence[Case]) -> str:
+def format_faults(result: JudgedRun, cases: Sequence[Case]) -> str:
     """Sentences, each after a space, on what is wrong with the unusable replies among these."""
     if not (cases := unusable(cases)):
         return ""
@@ -43,15 +43,15 @@ def format_faults(result: Result, cases: Sequence[Case]) -> str:
     return f" The commonest fault is {_FORMAT_FAULTS[reason]}.{details}"
 
 
-def bad_format(result: Result) -> Iterator[Finding]:
+def bad_format(result: JudgedRun) -> Iterator[Finding]:
     answered = [case for case in result.cases if case.answer.finish_reason != MISSING]
     if rate := share(answered, lambda case: not is_usable(case)):
         yield Finding(
             result.number,
             "format",
             format_claim(result),
-            f"That is {rate.count:,} of {rate.n:,} replies, or {points(rate.value)}% ({span(rate)})."
-            + format_faults(result, answered),
+            f"That is {rate.count:,} of {rate.n:,} replies, "
+            f"or {points(rate.value)}% ({interval_points(rate)})." + format_faults(result, answered),
             rate,
             rate.count / len(result.cases),
             unusable(answered),
@@ -59,7 +59,7 @@ def bad_format(result: Result) -> Iterator[Finding]:
         )
 
 
-def weak_places(result: Result) -> Iterator[Finding]:
+def weak_places(result: JudgedRun) -> Iterator[Finding]:
     """Each subtask and markup against the other questions."""
     markups = [name for name in names_in([result], "markup") if name != "none"]
     for name in markups:
@@ -74,13 +74,14 @@ def weak_places(result: Result) -> Iterator[Finding]:
         yield from _weak(result, f"subtask/{name}", claim, result.where(subtask=name))
 
 
-def _weak(result: Result, topic: str, claim: str, cases: Sequence[Case]) -> Iterator[Finding]:
+def _weak(result: JudgedRun, topic: str, claim: str, cases: Sequence[Case]) -> Iterator[Finding]:
     inside = {case.row["id"] for case in cases}
     if gap := shortfall(cases, [case for case in result.cases if case.row["id"] not in inside]):
         wrong, lost = failed(cases), gap.value * len(cases) / len(result.cases)
         right = 1 - len(wrong) / len(cases)
         evidence = (
-            f"It gets {len(cases) - len(wrong):,} of {len(cases):,} right ({whole(right)}%), against "
-            f"{whole(round(right + gap.value, 9))}% of the others. The gap costs {points(lost)} points."
+            f"It gets {len(cases) - len(wrong):,} of {len(cases):,} right ({whole_percent(right)}%), against "
+            f"{whole_percent(round(right + gap.value, 9))}% of the others. "
+            f"The gap costs {points(lost)} points."
         )
         yield Finding(result.number, topic, claim, evidence, gap, lost, wrong)

@@ -10,7 +10,7 @@ from ..scoring.reach import reach
 from ..table import Docgraph
 from .accuracy import HEADERS
 from .exhibit import LINE_COLORS, Column, Estimate, Exhibit, Line, heading
-from .results import Case, Result, is_correct, share
+from .results import Case, JudgedRun, is_correct, share
 
 # A whole table, made small, would not show how these dials' levels differ.
 _SEEN_CLOSE_UP = ("fill", "weight", "underline", "ink")
@@ -38,7 +38,7 @@ class Reach(NamedTuple):
         return ("uncertain: " if high - low > _SETTLED_WITHIN else "") + reach_in_words(self.dial, self.level)
 
 
-def curves(result: Result) -> dict[str, dict[int, Estimate]]:
+def curves(result: JudgedRun) -> dict[str, dict[int, Estimate]]:
     """The accuracy at each level of each dial that the run has."""
     by_variant: dict[str, list[Case]] = defaultdict(list)
     for case in result.cases:
@@ -54,7 +54,7 @@ def curves(result: Result) -> dict[str, dict[int, Estimate]]:
     return {dial: curve for dial, curve in found.items() if curve}
 
 
-def reaches(result: Result) -> list[Reach]:
+def reaches(result: JudgedRun) -> list[Reach]:
     """An interval runs from the reach of the levels' lower bounds to that of their upper bounds."""
     found = []
     for dial, curve in curves(result).items():
@@ -64,7 +64,7 @@ def reaches(result: Result) -> list[Reach]:
     return found
 
 
-def exhibits(results: Sequence[Result]) -> list[Exhibit]:
+def exhibits(results: Sequence[JudgedRun]) -> list[Exhibit]:
     scores = [curves(result) for result in results]
     reached = [{found.dial: found for found in reaches(result)} for result in results]
     cases = [case for result in results for case in result.cases if case.row["image"]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .contents import Report, Summary
 from .diagnosis import Diagnosis
-from .exhibit import points, span
+from .exhibit import interval_points, points
 
 
 def diagnosis_in_words(report: Report) -> list[str]:
@@ -42,14 +42,14 @@ def _causes(summary: Summary, diagnosis: Diagnosis) -> Iterator[str]:
         # A fault with one markup can stand out among its own questions and not among all.
         narrower = (finding.claim for topic, finding in found.items() if topic.startswith(f"{name}/"))
         verdict = found[name].claim if name in found else next(narrower, "not established")
-        yield f"    {name:<11}{points(lost.value):>5}  {f'({span(lost)})':<16} {verdict}"
+        yield f"    {name:<11}{points(lost.value):>5}  {f'({interval_points(lost)})':<16} {verdict}"
     unseen = [finding for topic, finding in found.items() if topic.startswith("seeing/")]
     unseen.sort(key=lambda finding: -finding.estimate.value)
     for label, finding in zip(["Weakest markup", *["Also missed"] * len(unseen)], unseen, strict=False):
         lost = finding.estimate
         yield (
             f"  {label}: {finding.topic.removeprefix('seeing/')}. Seeing costs {points(lost.value)} points "
-            f"({span(lost)}) on the {lost.n:,} questions about it alone."
+            f"({interval_points(lost)}) on the {lost.n:,} questions about it alone."
         )
     if not unseen:
         yield "  Weakest markup: none is established."

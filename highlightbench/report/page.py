@@ -13,7 +13,7 @@ from markupsafe import Markup
 from ..errors import InputError
 from ..files import replace_files
 from .contents import Report
-from .exhibit import HEAT, Estimate, Exhibit, Link, points, whole
+from .exhibit import HEAT, Estimate, Exhibit, Link, points, whole_percent
 from .failures import Browser
 from .names import SHOWN_SETTINGS, setting_in_words
 
@@ -35,7 +35,7 @@ def write_page(report: Report, path: Path) -> None:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"href": _href, "whole": whole, "percent": points, "chart": _chart}
+    environment.filters |= {"href": _href, "whole": whole_percent, "percent": points, "chart": _chart}
     script, style = (
         (files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.js", "page.css")
     )

@@ -20,7 +20,7 @@ from ..scoring.intervals import (
     mean,
     rate_interval,
 )
-from ..scoring.probes import PROBED_SUBTASK
+from ..scoring.probes import PROBED_SUBTASK, marked_in
 from ..scoring.reach import dial_and_level
 from ..scoring.replies import MISSING
 from .exhibit import Estimate, Link
@@ -43,7 +43,7 @@ class Case(NamedTuple):
     variant: str
 
 
-Test = Callable[[Case], bool]
+CaseTest = Callable[[Case], bool]
 
 
 def is_correct(case: Case) -> bool:
@@ -59,7 +59,7 @@ def failed(cases: Iterable[Case]) -> list[Case]:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class JudgedRun:
     """A judged run. `number` is its place in the report, and `name` tells it from others on the same data."""
 
     number: int
@@ -141,7 +141,7 @@ class Result:
         return share(self.where(**facets), is_correct, self.link(**facets))
 
 
-def share(cases: Sequence[Case], test: Test, link: Link | None = None) -> Estimate | None:
+def share(cases: Sequence[Case], test: CaseTest, link: Link | None = None) -> Estimate | None:
     if not cases:
         return None
     clusters = _clusters(cases, map(test, cases))
@@ -156,7 +156,7 @@ def difference(pairs: Sequence[tuple[Case, Case]]) -> Estimate | None:
     return Estimate(mean(clusters), len(pairs), partial(difference_interval, clusters))
 
 
-def shortfall(cases: Sequence[Case], others: Sequence[Case], test: Test = is_correct) -> Estimate | None:
+def shortfall(cases: Sequence[Case], others: Sequence[Case], test: CaseTest = is_correct) -> Estimate | None:
     """How much less often `cases` pass the test than other questions do."""
     if not (cases and others):
         return None
@@ -164,17 +164,17 @@ def shortfall(cases: Sequence[Case], others: Sequence[Case], test: Test = is_cor
     return Estimate(mean(higher) - mean(lower), len(cases), partial(contrast_interval, higher, lower))
 
 
-def paired(first: Result, second: Result) -> list[tuple[Case, Case]]:
+def paired(first: JudgedRun, second: JudgedRun) -> list[tuple[Case, Case]]:
     """The questions that both answered."""
     by_id = {case.row["id"]: case for case in second.cases}
     return [(case, by_id[case.row["id"]]) for case in first.cases if case.row["id"] in by_id]
 
 
-def judge_runs(runs: Sequence[Run], rows: Sequence[Sequence[Row]] | None = None) -> list[Result]:
+def judge_runs(runs: Sequence[Run], rows: Sequence[Sequence[Row]] | None = None) -> list[JudgedRun]:
     """`rows`, a list for each run, saves loading them again."""
     rows = rows or _load_rows(runs)
     return [
-        Result(number, name, run, _cases(number, run, its_rows))
+        JudgedRun(number, name, run, _cases(number, run, its_rows))
         for number, (run, its_rows, name) in enumerate(zip(runs, rows, run_names(runs), strict=True))
     ]
 
@@ -184,7 +184,7 @@ def judge_case(run: int, row: Row, answer: Answer) -> Case:
     family, subtask, markup, variant = ("" if row.get(f) is None else str(row[f]) for f in FACETS)
     probed = None
     if variant in VARIANTS and subtask == PROBED_SUBTASK:
-        probed = probe(verdict, row["answer"], [] if variant == "n" else row.get("marked_values") or [])
+        probed = probe(verdict, row["answer"], marked_in(variant, row.get("marked_values")))
     return Case(run, row, answer, verdict, probed, family, subtask, markup, variant)
 
 

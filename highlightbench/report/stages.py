@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from .accuracy import HEADERS
 from .claims import NOTABLE_RATE, Finding
-from .exhibit import BLUE, ORANGE, PINK, Column, Estimate, Exhibit, Line, heading, points, span
-from .results import Result, share
+from .exhibit import BLUE, ORANGE, PINK, Column, Estimate, Exhibit, Line, heading, interval_points, points
+from .results import JudgedRun, share
 
 STAGES = {
     "perception": "reading the table",
@@ -14,25 +14,25 @@ STAGES = {
 }
 
 
-def stage_by_id(result: Result) -> Mapping[str, str]:
+def stage_by_id(result: JudgedRun) -> Mapping[str, str]:
     """A run of format 1 stored only each stage's share, and has none of these."""
     return result.run.info.get("notes", {}).get("stages", {})
 
 
-def findings(result: Result) -> Iterator[Finding]:
+def findings(result: JudgedRun) -> Iterator[Finding]:
     if stages := stage_by_id(result):
         for stage, task in STAGES.items():
             cases = [case for case in result.failures if stages.get(case.row["id"]) == stage]
             ids = {case.row["id"] for case in cases}
             if rate := share(result.cases, lambda case: case.row["id"] in ids):  # noqa: B023
-                evidence = f"Its {stage} stage costs {points(rate.value)} points ({span(rate)})."
+                evidence = f"Its {stage} stage costs {points(rate.value)} points ({interval_points(rate)})."
                 claim = f"It fails at {task}."
                 yield Finding(
                     result.number, f"stage/{stage}", claim, evidence, rate, rate.value, cases, NOTABLE_RATE
                 )
 
 
-def exhibit(results: Sequence[Result]) -> Exhibit:
+def exhibit(results: Sequence[JudgedRun]) -> Exhibit:
     return Exhibit(
         "pipeline-stages",
         "stack",
@@ -46,7 +46,7 @@ def exhibit(results: Sequence[Result]) -> Exhibit:
     )
 
 
-def _shares(result: Result) -> list[Estimate]:
+def _shares(result: JudgedRun) -> list[Estimate]:
     failures = len(result.failures)
     if not (stages := stage_by_id(result)):
         return [Estimate(result.run.scores[f"attribution/{stage}"], failures) for stage in STAGES]

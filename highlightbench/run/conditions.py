@@ -10,11 +10,10 @@ from PIL import Image
 
 from ..errors import InputError
 from ..images import open_image
+from ..loading import CONDITIONS
 from ..table.docgraph import Docgraph
 from ..table.text import table_as_text
 from .backend import QUESTION_SLOT, Group
-
-CONDITIONS = ("image", "text", "blind")
 
 
 def make_groups(rows: Sequence[Mapping[str, Any]], condition: str, max_pixels: int | None) -> list[Group]:

@@ -166,7 +166,7 @@ class RunFolder:
                 self.path / _FINAL: _lines(answers),
                 self.path / _ROWS: pack_rows(self.rows),
                 **_score_files(self.path, scores),
-                # Until this is in place, a larger run's answers do not pass for the smaller one's.
+                # Last, so that a kill midway leaves a row count that shows the run as unfinished.
                 self.path / "run.json": _json(self.info),
             }
         )
@@ -273,7 +273,9 @@ def _read_answers(file: Path) -> dict[str, Answer]:
             record = json.loads(line)
             id, prediction, finish_reason = map(record.pop, _LINE_KEYS)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            if file.name == _FINAL and line.strip() and number < len(lines):  # Edited, and worth mending.
+            if (
+                file.name == _FINAL and line.strip() and number < len(lines)
+            ):  # Someone edited it, so say where.
                 raise OtherRunError(f"line {number} of {file} is not an answer as a run writes it") from None
             continue
         record |= {key: record.pop(f"details.{key}") for key in _LINE_KEYS if f"details.{key}" in record}

@@ -17,7 +17,7 @@ from .records import ROW_NUMBER, Record
 _NAMED = 5
 # Anthropic takes no longer `custom_id`, so a row's id may be sent as its last characters.
 _LONGEST_CUSTOM_ID = 64
-# JSON with JSON in a string of it, or a list of token ids. A model may write that once, but not as a rule.
+# JSON with JSON in a string of it, or a list of token ids. A file that is mostly so holds no replies.
 _DUMP = re.compile(r"""[\[{].*?(?:\{\\"|'\{")|\[+\s*\d+(?:,?\s+(?:\d+|\.\.\.)){3,}\s*\]+\Z""", re.DOTALL)
 
 

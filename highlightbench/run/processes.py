@@ -16,7 +16,7 @@ from .backend import Answer
 T = TypeVar("T")
 
 # A process waits for the slowest, however slow. One that dies closes its connections, which ends the wait.
-_PATIENCE = timedelta(days=20)
+_TIMEOUT = timedelta(days=20)
 
 
 class Processes:
@@ -40,7 +40,7 @@ class _SeveralProcesses(Processes):
         self._distributed = distributed
         self.index, self.count = distributed.get_rank(), distributed.get_world_size()
         # A group of our own: the caller's gives up after minutes, and may need a GPU to send anything.
-        self.group = distributed.new_group(backend="gloo", timeout=_PATIENCE)
+        self.group = distributed.new_group(backend="gloo", timeout=_TIMEOUT)
 
     def from_main(self, value: T) -> T:
         box = [value]
@@ -112,7 +112,7 @@ def launched_processes() -> Iterator[Processes]:
     import torch
     from accelerate import PartialState
 
-    state = PartialState(cpu=not torch.accelerator.is_available(), timeout=_PATIENCE)
+    state = PartialState(cpu=not torch.accelerator.is_available(), timeout=_TIMEOUT)
     with running_processes() as processes:
         yield processes
     state.destroy_process_group()

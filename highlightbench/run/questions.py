@@ -49,6 +49,19 @@ class Questions:
             spread=spread and limit is not None,
         )
 
+    def describe(self) -> dict[str, Any]:
+        """The `data` of a run's run.json."""
+        optional = {name: getattr(self, name) for name in ("filters", "filtered_rows", "spread")}
+        return {
+            "config": self.config,
+            "split": self.split,
+            "limit": self.limit,
+            "rows": len(self.rows),
+            "split_rows": self.split_rows,
+            "fingerprint": self.fingerprint,
+            **{name: value for name, value in optional.items() if value},
+        }
+
 
 def load_questions(
     config: str = DEFAULT_CONFIG,

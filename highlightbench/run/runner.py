@@ -1,10 +1,8 @@
 """A run from start to finish: claim the folder, get the missing answers, score them."""
 
-import itertools
-import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from importlib.metadata import version
@@ -18,12 +16,10 @@ from ..scoring import score
 from ..scoring.replies import LENGTH, REFUSAL
 from .backend import Answer, Backend, Group, UnansweredError, unanswered
 from .conditions import fill_template, make_groups, prompt_of
-from .folder import OtherRunError, Run, RunFolder, answers_like, replace_scores
+from .folder import Run, RunFolder, answers_like
+from .placement import claim_run_folder, default_folders
 from .processes import Processes
 from .questions import Questions, Row, fingerprint
-from .selection import Filters
-
-RUNS = Path("runs")
 
 
 def run(
@@ -40,9 +36,9 @@ def run(
     info = _describe(backend, questions, condition, max_pixels)
     is_imported = isinstance(backend, _Imported)
     with ExitStack() as claims:
-        folder = _claim(out, info, questions.rows, claims) if processes.index == 0 else None
+        folder = claim_run_folder(out, info, questions.rows, claims) if processes.index == 0 else None
         if folder and not is_imported:
-            _reuse_answers(folder, groups, [] if out else _default_folders())
+            _reuse_answers(folder, groups, [] if out else default_folders())
         main_info, answered = processes.from_main((info, set(folder.answers if folder else ())))
         if _comparable(main_info) != _comparable(info):
             raise InputError(f"process {processes.index} has another model, data or settings than process 0")
@@ -84,42 +80,6 @@ def write_run(
     return finished
 
 
-def rescore(
-    finished: Run, limit: int | None = None, filters: Filters | None = None, out: Path | None = None
-) -> tuple[Run, list[Row]]:
-    """Scores a run by today's rules: in place, or in a new folder given `out`, a limit or filters.
-
-    It also gives the rows that it scored, which are slow to load again.
-    """
-    rows, data = finished.load_rows(), finished.info["data"]
-    whole = Questions(data["config"], data["split"], None, rows, len(rows), data["fingerprint"], 0, rows[0])
-    part = whole.select(limit, filters)
-    by_id = {answer.id: answer for answer in finished.answers}
-    answers = [by_id[row["id"]] for row in part.rows]
-    scores = score_answers(part.rows, answers)
-    if len(part.rows) == len(rows):
-        # Only the back end can compute these. 0.1 did not list them, and only its pipeline had any.
-        own = ("attribution/", *finished.info.get("notes", {}).get("backend_scores", ()))
-        scores |= {name: value for name, value in finished.scores.items() if name.startswith(own)}
-        if out is None or out.resolve() == finished.path.resolve():
-            return replace_scores(finished, scores, rows), rows
-    else:
-        was_cut = data["limit"] and data["rows"] < data.get("filtered_rows", data["split_rows"])
-        merged = replace(
-            part,
-            limit=limit or data["limit"],
-            split_rows=data["split_rows"],
-            filters={**data.get("filters", {}), **part.filters},
-            filtered_rows=None if was_cut else part.filtered_rows or data.get("filtered_rows"),
-            spread=data.get("spread", False),
-        )
-        data = _describe_data(merged)
-    with ExitStack() as claims:
-        folder = _claim(out, finished.info | {"data": data}, part.rows, claims)
-        folder.answers |= {answer.id: answer for answer in answers}
-        return folder.finish(scores, {}), part.rows
-
-
 def get_answers(
     backend: Backend,
     groups: Sequence[Group],
@@ -131,12 +91,16 @@ def get_answers(
 
     It fills the back end's prompt template, and asks identical prompts on one image once.
     """
-    is_imported = isinstance(backend, _Imported)  # Its answers were made one by one, and may differ.
+    is_imported = isinstance(backend, _Imported)  # It has an answer for each row, even for repeats.
     sets = ([id] for group in groups for id in group.prompts) if is_imported else _same_prompts(groups)
-    twins = {ids[0]: ids[1:] for ids in sets}
+    repeats = {ids[0]: ids[1:] for ids in sets}
     asked = [
         Group(
-            {id: fill_template(backend.settings, text) for id, text in group.prompts.items() if id in twins},
+            {
+                id: fill_template(backend.settings, text)
+                for id, text in group.prompts.items()
+                if id in repeats
+            },
             group.load_image,
         )
         for group in groups[processes.index :: processes.count]
@@ -146,11 +110,11 @@ def get_answers(
     with tqdm(total=total, initial=already_answered, unit="question", smoothing=0, disable=hidden) as bar:
 
         def keep_and_count(answer: Answer) -> None:
-            if answer.id not in twins:
+            if answer.id not in repeats:
                 raise InputError(f"{backend.model} answered {answer.id!r}, which it was not asked")
             if failure := answer.reply.failure:
                 raise InputError(f"the request for {answer.id} failed, so there is no score: {failure}")
-            for each in (answer, *(_copy(answer, id) for id in twins[answer.id])):
+            for each in (answer, *(_copy(answer, id) for id in repeats[answer.id])):
                 keep(each)
                 bar.update()
 
@@ -176,13 +140,8 @@ def earlier_answers(
 ) -> dict[str, Answer]:
     """The answers with the images that `run` would find, by id."""
     info = _describe(backend, questions, "image", max_pixels)
-    folders = [out] if out else _default_folders()
+    folders = [out] if out else default_folders()
     return {id: answer for path in folders for id, answer in answers_like(path, info).items()}
-
-
-def folder_name(*parts: str) -> str:
-    # A file's name has at most 255 bytes.
-    return re.sub(r"[^\w.-]+", "-", "-".join(parts)).encode()[:200].decode(errors="ignore")
 
 
 class _Imported(Backend):
@@ -227,14 +186,10 @@ def _reuse_answers(folder: RunFolder, groups: Sequence[Group], others: Iterable[
                     folder.add(known.get(id) or _copy(answered[0], id))
 
 
-def _default_folders() -> list[Path]:
-    return sorted(file.parent for file in RUNS.glob("*/run.json"))
-
-
 def _describe(
     backend: Backend, questions: Questions, condition: str, max_pixels: int | None
 ) -> dict[str, Any]:
-    # With the data's own fingerprint, one prompt shows whether the condition still words them as it did.
+    # The data has a fingerprint of its own. One prompt's shows whether the condition's wording has changed.
     prompt = prompt_of(questions.first_row, condition)
     return {
         "highlightbench": version("highlightbench"),
@@ -242,52 +197,13 @@ def _describe(
         "model": backend.model,
         "condition": condition,
         "settings": backend.settings | {"max_pixels": max_pixels, "prompt": fingerprint(prompt)},
-        "data": _describe_data(questions),
-    }
-
-
-def _describe_data(questions: Questions) -> dict[str, Any]:
-    optional = {name: getattr(questions, name) for name in ("filters", "filtered_rows", "spread")}
-    return {
-        "config": questions.config,
-        "split": questions.split,
-        "limit": questions.limit,
-        "rows": len(questions.rows),
-        "split_rows": questions.split_rows,
-        "fingerprint": questions.fingerprint,
-        **{name: value for name, value in optional.items() if value},
+        "data": questions.describe(),
     }
 
 
 def _comparable(info: dict[str, Any]) -> tuple[Any, ...]:
     """What machines must agree on. Their paths may differ."""
     return info["settings"], info["condition"], info["data"] | {"config": None}
-
-
-def _claim(out: Path | None, info: dict[str, Any], rows: Sequence[Row], claims: ExitStack) -> RunFolder:
-    if out:
-        try:
-            return claims.enter_context(RunFolder.claim(out, info, rows))
-        except OtherRunError as error:
-            raise InputError(f"{error}. They are untouched: give another --out.") from None
-    name = _default_name(info)
-    for number in itertools.count(1):
-        try:
-            path = RUNS / (name if number == 1 else f"{name}-{number}")
-            return claims.enter_context(RunFolder.claim(path, info, rows))
-        except OtherRunError as error:
-            _say(f"{error}. Leaving it as it is.")
-    raise AssertionError
-
-
-def _default_name(info: Mapping[str, Any]) -> str:
-    data = info["data"]
-    parts = [Path(info["model"]).name, Path(data["config"]).name, data["split"]]
-    parts += [info["condition"]] if info["condition"] != "image" else []
-    parts += ["schema"] if info["settings"].get("decode") == "schema" else []
-    parts += [value for values in data.get("filters", {}).values() for value in values]
-    parts += [f"{'sample' if data.get('spread') else 'first'}{data['limit']}"] if data["limit"] else []
-    return folder_name(*parts)
 
 
 def _say(message: str) -> None:

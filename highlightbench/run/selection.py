@@ -1,4 +1,4 @@
-"""Which rows of a split a run takes: filters by column, and a limit that parts nothing scored together."""
+"""Which rows of a split a run takes: filters by column, and a limit that keeps related rows together."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -60,30 +60,30 @@ def limit_rows(rows: Sequence[RowT], limit: int, spread: bool = False) -> list[R
     """The first `limit` rows, or with `spread` a sample from all over, in the rows' own order.
 
     The rungs of a diagnostic question stay together, and with `spread` so does a counterfactual table. The
-    limit is rounded down to such wholes, but to at least one. A higher limit only adds rows.
+    limit is rounded down to such units, but to at least one. A higher limit only adds rows.
     """
     if limit < 1:
         raise InputError(f"the limit must be 1 or more, not {limit}")
 
-    def whole_of(number: int) -> Hashable:
+    def unit_of(number: int) -> Hashable:
         row = rows[number]
         if row.get("variant") in RUNGS and row.get("plan"):
             return row["table_id"], str(row["plan"])
         return row["table_id"] if spread and row.get("variant") in VARIANTS else number
 
-    wholes = list(_grouped(range(len(rows)), whole_of).values())
+    units = list(_grouped(range(len(rows)), unit_of).values())
     if spread:
         # Intervals narrow with the number of tables, and a reach needs every level of its dial.
-        tables = _grouped(wholes, lambda whole: rows[whole[0]]["table_id"])
+        tables = _grouped(units, lambda unit: rows[unit[0]]["table_id"])
         # Each table starts at another of its questions, as they may stand in the order of their subtasks.
-        wholes = _in_turn([*of[n % len(of) :], *of[: n % len(of)]] for n, of in enumerate(tables.values()))
-        variants = _grouped(wholes, lambda whole: str(rows[whole[0]].get("variant")))
-        wholes = _in_turn(variants[variant] for variant in sorted(variants))
-    kept = list(wholes[0])
-    for whole in wholes[1:]:
-        if len(kept) + len(whole) > limit:
+        units = _in_turn([*of[n % len(of) :], *of[: n % len(of)]] for n, of in enumerate(tables.values()))
+        variants = _grouped(units, lambda unit: str(rows[unit[0]].get("variant")))
+        units = _in_turn(variants[variant] for variant in sorted(variants))
+    kept = list(units[0])
+    for unit in units[1:]:
+        if len(kept) + len(unit) > limit:
             break
-        kept += whole
+        kept += unit
     return [rows[number] for number in sorted(kept)]
 
 

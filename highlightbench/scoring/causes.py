@@ -26,7 +26,7 @@ _MARKUP_WORDS: dict[str, tuple[str, ...]] = {
 }
 
 
-class Reply(NamedTuple):
+class RungReply(NamedTuple):
     """A judged reply at one rung. `table` and `plan` together name its question."""
 
     table: str | None
@@ -36,7 +36,7 @@ class Reply(NamedTuple):
     reason: str
 
 
-class Question(NamedTuple):
+class QuestionOutcomes(NamedTuple):
     """A question's outcome at each rung, such as "WRRR".
 
     A question that was answered more than once stands once for each combination, with weights that add to 1.
@@ -72,7 +72,7 @@ def markups_of(markup: str | None, plan: str | None) -> frozenset[str]:
     return frozenset(found)
 
 
-def join_rungs(replies: Mapping[Reply, int]) -> list[Question]:
+def join_rungs(replies: Mapping[RungReply, int]) -> list[QuestionOutcomes]:
     """The questions that were answered at every rung, or at every rung down to the lowest that was asked.
 
     There are none if most questions lack a rung, as in a random sample of rows.
@@ -91,11 +91,13 @@ def join_rungs(replies: Mapping[Reply, int]) -> list[Question]:
         counts = [found[table, plan, markup][rung] for rung in rungs]
         for outcomes in product(*map(sorted, counts)):
             weight = prod(count[one] / count.total() for count, one in zip(counts, outcomes, strict=True))
-            questions.append(Question(table, plan, markups_of(markup, plan), "".join(outcomes), weight))
+            questions.append(
+                QuestionOutcomes(table, plan, markups_of(markup, plan), "".join(outcomes), weight)
+            )
     return questions
 
 
-def losses(questions: Sequence[Question]) -> dict[str, list[Cluster]]:
+def losses(questions: Sequence[QuestionOutcomes]) -> dict[str, list[Cluster]]:
     """For each cause that these rungs can show, what each table loses and its number of questions."""
     weights: dict[str, float] = defaultdict(float)
     for question in questions:
@@ -123,7 +125,7 @@ def cause_interval(
     return difference_interval(clusters, confidence)
 
 
-def diagnosis_scores(replies: Mapping[Reply, int]) -> dict[str, float]:
+def diagnosis_scores(replies: Mapping[RungReply, int]) -> dict[str, float]:
     """`rung/...` and `cause/...`. Where there are causes, the rungs are scored on the same questions."""
     questions = join_rungs(replies)
     right, asked = Counter[str](), Counter[str]()
@@ -150,9 +152,9 @@ def diagnosis_scores(replies: Mapping[Reply, int]) -> dict[str, float]:
 def _shares(weights: Mapping[str, float]) -> dict[str, Sequence[float]]:
     """What a question adds to each cause, for each pattern of outcomes.
 
-    An unusable reply below `image` hides a step. Such questions are split like the wholly usable ones that
-    agree with them at the other rungs. Those carry the weight of the questions that they stand in for, so
-    that the intervals count what was not seen.
+    "WURR" could be seeing or lure, since its unusable reply hides a step. It is split like the average of
+    "WWRR" and "WRRR", the usable patterns that agree with it elsewhere. The deviations of those from their
+    average are then scaled up, so that the intervals widen for what was imputed.
     """
     own = {outcomes: own_share(outcomes) for outcomes in weights}
     shares = dict(own)
@@ -161,7 +163,7 @@ def _shares(weights: Mapping[str, float]) -> dict[str, Sequence[float]]:
     ):
         alike = [other for other in weights if UNUSABLE not in other and _agree(gapped, other)]
         known = fsum(weights[other] for other in alike)
-        if 2 * known < weights[gapped]:  # Too few to speak for so many.
+        if 2 * known < weights[gapped]:  # Too few usable questions to estimate the split from.
             continue
         shares[gapped] = usual = [
             fsum(weights[other] * own[other][index] for other in alike) / known

@@ -1,4 +1,4 @@
-"""Whether a predicted value is the gold value. The gold leads, so its size bounds the work."""
+"""Whether a predicted value is the gold value. It walks the gold, whose size bounds the work."""
 
 from collections import Counter
 from typing import Any

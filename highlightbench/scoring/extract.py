@@ -5,10 +5,10 @@ from collections.abc import Iterator, Set
 from typing import Any, NamedTuple
 
 from .compare import Alternatives, fold_keys
-from .literals import MAX_DEPTH, OBJECT_START, STRICT_JSON, Beginning, Blank, Ending, Literal, Reader
+from .literals import MAX_DEPTH, OBJECT_START, STRICT_JSON, Beginning, Blank, Ending, Literal, LiteralParser
 from .normalise import normalise
 
-Answer = dict[str, Any]
+JsonObject = dict[str, Any]
 
 # One object with nothing in it that could be a placeholder, and no list round it.
 _ONE_PLAIN_OBJECT = re.compile(r"([^{\[]*+)\{[^{}<….]*+(?:\.(?!\.)[^{}<….]*+)*+\}[^{]*+")
@@ -23,19 +23,19 @@ _ENDS_WITH_A_KEY = re.compile(r"""["']\s?:\s?\[?\Z""")
 _UP_TO_A_BRACE = re.compile(r"[^{}]*+")
 _QUOTED_KEY = re.compile(r"""["'“‘]([^"'“”‘’\n]++)(?=["'”’]\s*+:)""")
 # What may stand round an answer without being prose: fences, tags, a box, a heading.
-_DRESSING = re.compile(
+_NOT_PROSE = re.compile(
     r"(?:<[^<>]*+>|\[\w*+\]|[^\w?]|_|json|python|boxed|text|left|right|final|answer)*+", re.IGNORECASE
 )
 
 
 class _Attempt(NamedTuple):
-    result: Answer | str
+    result: JsonObject | str
     """The answer as it stands after this attempt, or why there is none."""
     start: int
     end: int
 
 
-def extract(text: str, keys: Set[str]) -> Answer | str:
+def extract(text: str, keys: Set[str]) -> JsonObject | str:
     """The last attempt at an object with `keys`, else the last other object, else why there is none.
 
     That is `empty`, `truncated` or `no_json`. Keys are case-folded.
@@ -51,7 +51,7 @@ def extract(text: str, keys: Set[str]) -> Answer | str:
         else:
             if answer.keys() != keys:
                 answer = fold_keys(answer)
-            # A key that was given twice leaves a colon over.
+            # With more colons than keys, one may be given twice, and only our parser sees that.
             if len(answer) == text.count(":", start, text.index("}", start)) > 0:
                 return answer
     if "{" not in text:
@@ -64,7 +64,7 @@ def opens_with_answer(text: str, keys: Set[str]) -> bool:
     """Whether the first thing said is the answer, and no later attempt takes it back."""
     search = _Search(text, keys)
     text, attempts = search.text, search.attempts
-    if not attempts or not _DRESSING.fullmatch(text, 0, attempts[0].start):
+    if not attempts or not _NOT_PROSE.fullmatch(text, 0, attempts[0].start):
         return False
     first, last = attempts[0].result, attempts[-1].result
     if isinstance(first, str) or isinstance(last, str) or text.startswith("?", attempts[0].end):
@@ -74,7 +74,7 @@ def opens_with_answer(text: str, keys: Set[str]) -> bool:
 
 def ends_with_answer(text: str, keys: Set[str]) -> bool:
     search = _Search(text, keys)
-    return bool(search.attempts and _DRESSING.fullmatch(search.text, search.attempts[-1].end))
+    return bool(search.attempts and _NOT_PROSE.fullmatch(search.text, search.attempts[-1].end))
 
 
 class _Search:
@@ -84,46 +84,46 @@ class _Search:
         self.text = text = _BOX_MARK.sub("", text)
         self._keys, self._last_brace = keys, text.rfind("}")
         self.attempts: list[_Attempt] = []
-        self.other: Answer | None = None
-        self.fallback: Answer | str = "no_json"
-        reader, position, after_broken = Reader(text, keys), 0, False
+        self.other: JsonObject | None = None
+        self.fallback: JsonObject | str = "no_json"
+        parser, position, after_broken = LiteralParser(text, keys), 0, False
         while opening := OBJECT_START.search(text, position):
             start = opening.start()
-            literal = reader.read(start)
+            literal = parser.read(start)
             if literal.ending is Ending.TOO_BIG:
                 self._give_up(start)
                 break
             end = literal.end
             if literal.ending is Ending.CLOSED:
                 loop = text[position:end]
-                while text.startswith(loop, end):  # A model that loops would use up the reader's limit.
+                while text.startswith(loop, end):  # A model that loops would use up the parser's limit.
                     end += len(loop)
-            # After a key of a broken object stands a part of that object, not a new attempt.
+            # An object that is the value of a broken object's key is no new attempt.
             if not (after_broken and _ENDS_WITH_A_KEY.search(text, max(position, start - 5), start)):
-                self._weigh(literal, start, end)
+                self._note_attempt(literal, start, end)
             position, after_broken = end, literal.ending is Ending.BROKEN
         if self.attempts:
             self._note_miswritten_attempt()
 
     def _note_miswritten_attempt(self) -> None:
-        """One that is too broken for the reader still takes back the draft before it."""
+        """An attempt that is too broken to parse still cancels the draft before it."""
         for found in _MISWRITTEN_KEY.finditer(self.text, self.attempts[-1].end):
             if (found[1] or found[2]).casefold() in self._keys:
                 reason = "no_json" if self._last_brace > found.start() else "truncated"
                 self.attempts.append(_Attempt(reason, found.start(), len(self.text)))
                 return
 
-    def _weigh(self, literal: Literal, start: int, end: int) -> None:
+    def _note_attempt(self, literal: Literal, start: int, end: int) -> None:
         value, ending, _, unclosed = literal
         objects = list(self._objects(value))
         last = self.attempts[-1] if self.attempts else None
         draft = last.result if last and isinstance(last.result, dict) else None
         if ending is not Ending.CUT and not any(id(found) in unclosed for found in objects):
             objects = [found for found in objects if self._keys <= found.keys() and not self._is_echo(found)]
-            if objects and not any(_blanks(found[key]) for found in objects for key in self._keys):
+            if objects and not any(_has_blanks(found[key]) for found in objects for key in self._keys):
                 if last and draft and _JOINS_ALTERNATIVES.fullmatch(self.text, last.end, start):
                     objects.insert(0, draft)
-                self.attempts.append(_Attempt(self._as_one(objects), start, end))
+                self.attempts.append(_Attempt(self._merge_hedged(objects), start, end))
                 return
         elif not objects and draft and isinstance(value, dict) and value.keys() & draft.keys():
             objects = [value]  # It starts as the draft did, with a key that was not asked for.
@@ -140,7 +140,7 @@ class _Search:
         else:
             self.attempts.append(_Attempt("truncated" if is_unfinished else "no_json", start, end))
 
-    def _objects(self, value: Any) -> Iterator[Answer]:
+    def _objects(self, value: Any) -> Iterator[JsonObject]:
         """The objects with an asked key: this one, the only thing in it, or the items of a list."""
         if isinstance(value, list):
             for item in value:
@@ -152,13 +152,13 @@ class _Search:
             elif self._keys & value.keys():
                 yield value
 
-    def _is_echo(self, found: Answer) -> bool:
+    def _is_echo(self, found: JsonObject) -> bool:
         leaves = [leaf for key in self._keys for leaf in _leaves(found[key])]
         return bool(leaves) and all(leaf is Blank.PLACEHOLDER for leaf in leaves)
 
-    def _as_one(self, objects: list[Answer]) -> Answer:
-        """Several answers in one breath are one answer with several values for a key."""
-        answer = {key: value for key, value in objects[-1].items() if not _blanks(value)}
+    def _merge_hedged(self, objects: list[JsonObject]) -> JsonObject:
+        """Answers in one list, or joined by `or`, become one that has several values for a key."""
+        answer = {key: value for key, value in objects[-1].items() if not _has_blanks(value)}
         for key in self._keys:
             first = objects[0][key]
             if any(found[key] != first for found in objects[1:]):
@@ -167,7 +167,7 @@ class _Search:
                 answer[key].extend(found[key] for found in objects[1:])
         return answer
 
-    def _began_to_repeat(self, found: Answer, draft: Answer, unclosed: frozenset[int]) -> bool:
+    def _began_to_repeat(self, found: JsonObject, draft: JsonObject, unclosed: frozenset[int]) -> bool:
         compared = found.keys() & self._keys or found.keys() & draft.keys()
         return all(_repeats(found[key], draft[key], unclosed) for key in compared)
 
@@ -180,7 +180,7 @@ class _Search:
             value = value[-1]
         if value == {}:
             self.fallback = value
-        elif isinstance(value, dict) and not _blanks(value):
+        elif isinstance(value, dict) and not _has_blanks(value):
             self.other = value
 
     def _give_up(self, start: int) -> None:
@@ -224,5 +224,5 @@ def _leaves(value: Any) -> Iterator[Any]:
             yield value
 
 
-def _blanks(value: Any) -> bool:
+def _has_blanks(value: Any) -> bool:
     return type(value) is not str and any(isinstance(leaf, Blank | Beginning) for leaf in _leaves(value))

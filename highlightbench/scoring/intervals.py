@@ -33,27 +33,27 @@ def difference_interval(clusters: Sequence[Cluster], confidence: float = 0.95) -
         # As in Agresti and Min's interval, a few pairs that differ are added to those that were seen.
         added = z**2 / 2 / sum(size for _, size in clusters) ** 2
         margin = _student_t(len(clusters) - 1, confidence) * sqrt(variance + added)
-    else:  # Tables that all agree leave room for a share of unseen ones that do not.
+    else:  # With no variance, bound the share of unseen tables that could still differ.
         margin = (1 + abs(centre)) * z**2 / (len(clusters) + z**2)
     return max(-1.0, centre - margin), min(1.0, centre + margin)
 
 
 def rate_interval(clusters: Sequence[Cluster], confidence: float = 0.95) -> tuple[float, float]:
-    """Wilson's interval at the number of independent questions that the clusters are worth."""
+    """Wilson's interval at the effective sample size of the clusters."""
     rate = mean(clusters)
     if len(clusters) == 1:
         return 0.0, 1.0
     questions = sum(size for _, size in clusters)
     if rate in (0, 1):
         # Nothing shows how alike a table's questions are, so each table counts as one.
-        worth, quantile = questions**2 / sum(size**2 for _, size in clusters), _normal(confidence)
+        effective_size, quantile = questions**2 / sum(size**2 for _, size in clusters), _normal(confidence)
     else:
         spread = rate * (1 - rate)
-        worth = spread / max(_variance(clusters), spread / questions)
+        effective_size = spread / max(_variance(clusters), spread / questions)
         quantile = _student_t(len(clusters) - 1, confidence)
     if quantile == inf:
         return 0.0, 1.0
-    pull = quantile**2 / worth
+    pull = quantile**2 / effective_size
     centre = (rate + pull / 2) / (1 + pull)
     margin = sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     return (centre - margin if rate > 0 else 0.0), (centre + margin if rate < 1 else 1.0)

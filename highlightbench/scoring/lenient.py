@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from .literals import Blank, Ending, Reader
+from .literals import Blank, Ending, LiteralParser
 
 _LONGEST = 10_000
 _FENCED = re.compile(r"```(?:\w*+\n)?(.*)```|`(.*)`", re.DOTALL)
@@ -34,13 +34,13 @@ def lone_values(text: str, key: str) -> list[Any]:
 
 
 def _readings(text: str, key: str) -> list[Any]:
-    """As text and as a literal, with and without a full stop."""
+    """The text as a string and as a parsed value, with and without its full stop."""
     if fenced := _FENCED.fullmatch(text):
         text = (fenced[1] or fenced[2] or "").strip()
     unstopped = text.removesuffix(".")
     readings: list[Any] = [spelling for spelling in {text, unstopped} if spelling]
     wrapped = f'{{"": {unstopped}}}'
-    literal = Reader(wrapped, {key}).read(0)
+    literal = LiteralParser(wrapped, {key}).read(0)
     if literal.ending is Ending.CLOSED and literal.end == len(wrapped) and len(literal.value) == 1:
         readings += [value for value in literal.value.values() if not isinstance(value, Blank)]
     return readings

@@ -15,7 +15,7 @@ from .normalise import without_markup
 MAX_DEPTH = 100
 MAX_CONTAINERS = 10_000
 MAX_ITEMS = 200_000
-# Finding and weighing an object takes about as long as reading this many values.
+# An object counts as this many values towards `MAX_ITEMS`, as it takes about that long.
 _ITEMS_AN_OBJECT = 8
 
 STRICT_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
@@ -128,7 +128,7 @@ class Literal(NamedTuple):
     """The `id` of each list and object in it that did not close."""
 
 
-class Reader:
+class LiteralParser:
     """Reads objects out of one text, up to `MAX_ITEMS` values and brackets in all."""
 
     def __init__(self, text: str, asked: Set[str]) -> None:
@@ -171,7 +171,7 @@ class Reader:
             _put(container, key, value)
             position, separated = item.end(), True
         ending, end = self._last_item(container, key, position, separated)
-        if holds_later_object:  # It was prose from there on, so what follows stands by itself.
+        if holds_later_object:  # The unreadable value was prose, so a later object is not inside this one.
             ending, end = Ending.BROKEN, first_unreadable
         return Literal(root, ending, end, frozenset(id(container) for container, _, _ in stack))
 
@@ -187,7 +187,7 @@ class Reader:
         )
 
     def _last_item(self, container: Any, key: str, position: int, separated: bool) -> tuple[Ending, int]:
-        """Puts in what there is of the item at which reading stopped."""
+        """Adds the unfinished or unreadable item at which parsing stopped."""
         text, in_object = self._text, isinstance(container, dict)
         if (cut := (_IN_OBJECT if in_object else _IN_LIST)[1].match(text, position)) and (
             separated or not cut["scalar"]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .compare import same
+from .references import as_list
 from .verdict import FORMAT_ERRORS, Verdict, read_gold
 
 VARIANTS = ("n", "Hc", "Uc", "Bc", "Hi", "Ui", "Bi")
@@ -16,6 +17,11 @@ class Probe(NamedTuple):
     marker_hit: bool
     failure: str | None
     """The first of `FAILURE_KINDS` that fits; None for a correct answer."""
+
+
+def marked_in(variant: str, marked_values: Any) -> list[Any]:
+    """The values that a prediction can hit. Variant `n` has none, whatever its row says."""
+    return [] if marked_values is None or variant == "n" else as_list(marked_values, "marked_values")
 
 
 def probe(verdict: Verdict, answer: str | Mapping[str, Any], marked_values: Iterable[str]) -> Probe:

@@ -6,10 +6,10 @@ from itertools import repeat
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from .causes import RUNGS, Reply, diagnosis_scores
+from .causes import RUNGS, RungReply, diagnosis_scores
 from .intervals import Cluster, rate_interval
 from .normalise import normalise
-from .probes import FAILURE_KINDS, PROBED_SUBTASK, VARIANTS, probe
+from .probes import FAILURE_KINDS, PROBED_SUBTASK, VARIANTS, marked_in, probe
 from .reach import dial_and_level, reach_scores
 from .references import as_columns, as_list
 from .replies import NotAReply
@@ -49,7 +49,7 @@ class Tally:
         # Plain tuples in the order of _Outcome, which are much cheaper to make.
         self._outcomes = Counter[tuple[Any, ...]]()
         self._by_table = Counter[tuple[str | None, bool]]()
-        # Plain tuples in the order of Reply.
+        # Plain tuples in the order of RungReply.
         self._by_rung = Counter[tuple[Any, ...]]()
 
     def __len__(self) -> int:
@@ -111,7 +111,7 @@ class Tally:
         scores |= {"n": len(self), "scoring_version": SCORING_VERSION}
         if any(outcome.from_row for outcome, _ in outcomes):
             scores["ci_low"], scores["ci_high"] = rate_interval(self._clusters())
-        diagnosis = diagnosis_scores({Reply(*reply): count for reply, count in self._by_rung.items()})
+        diagnosis = diagnosis_scores({RungReply(*reply): count for reply, count in self._by_rung.items()})
         return scores | rates | _balanced(outcomes) | _failures(outcomes) | reach_scores(rates) | diagnosis
 
     def _clusters(self) -> list[Cluster]:
@@ -150,8 +150,7 @@ def _probe_each(predictions: list[Any], columns: dict[str, list[Any]]) -> Iterat
     for index, (answer, subtask, variant, marked) in enumerate(zip(*fields, strict=True)):
         try:
             if variant in _PROBED_VARIANTS and subtask == PROBED_SUBTASK:
-                marked = [] if marked is None or variant == "n" else as_list(marked, "marked_values")
-                yield None, *probe(judge(predictions[index], answer), answer, marked)
+                yield None, *probe(judge(predictions[index], answer), answer, marked_in(variant, marked))
             elif variant in _PROBED_VARIANTS and subtask in _PRESENCE_SUBTASKS:
                 yield (normalise(read_gold(answer).get("present")) == "true",)
             else:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .compare import fold_keys, same
 from .extract import extract, opens_with_answer
 from .lenient import lone_values
-from .literals import MAX_CONTAINERS, MAX_DEPTH, STRICT_JSON, Ending, Reader
+from .literals import MAX_CONTAINERS, MAX_DEPTH, STRICT_JSON, Ending, LiteralParser
 from .replies import LENGTH, MAY_HIDE_A_REPLY, REFUSAL, NotAReply, read_reply
 from .thinking import without_thinking
 
@@ -88,7 +88,10 @@ def _parse_gold(answer: str) -> dict[str, Any]:
         raise ValueError(f"{_not_gold(answer)} ({error})") from None
     if not parsed or type(parsed) is not dict or end < len(stripped):
         raise ValueError(_not_gold(answer))
-    if len(answer) > 2 * MAX_DEPTH and Reader(answer, set()).read(answer.index("{")).ending is Ending.TOO_BIG:
+    if (
+        len(answer) > 2 * MAX_DEPTH
+        and LiteralParser(answer, set()).read(answer.index("{")).ending is Ending.TOO_BIG
+    ):
         raise ValueError(
             f"a gold answer may be at most {MAX_DEPTH} deep and hold {MAX_CONTAINERS:,} lists and objects"
         )

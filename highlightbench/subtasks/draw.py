@@ -77,8 +77,8 @@ class Draw:
             (kind, getattr(cell, kind)) for cell in cells for kind in kinds if getattr(cell, kind)
         )
         kind = self.pick(dict.fromkeys(kind for kind, _ in found))
-        shade = self.pick(shade for other, shade in found if other == kind)
-        return (Filter(kind, shade if isinstance(shade, str) and self.chance(named) else None),)
+        value = self.pick(value for other, value in found if other == kind)
+        return (Filter(kind, value if isinstance(value, str) and self.chance(named) else None),)
 
     def kinds(self, cells: Sequence[Cell]) -> list[str]:
         """The markups that some of the cells have."""

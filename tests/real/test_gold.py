@@ -107,7 +107,7 @@ def test_what_the_eye_cannot_be_sure_of_is_doubted(gold_of):
         r"\sout{4.5}": "text",
         r"$\frac{1}{2}$": "text",
         r"\cellcolor{black!3} 5.5": "highlight",
-        r"\cellcolor{red!20} 6.5": "shade",
+        r"\cellcolor{red!20} 6.5": "color_name",
         r"\textcolor{black!80}{7.5}": "color",
         r"8.5 \textcolor{blue}{(+0.1)}": "color",
     }

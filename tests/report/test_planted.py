@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from benchmarks.planted import Fault, Solver, costing
-from benchmarks.planted_faults import accused_by_text, check, rows_of
+from benchmarks.planted_faults import accused_by_text, check, coverage_by_markup, rows_of
 from benchmarks.planted_pixels import diagnose_pipeline
 from highlightbench.run.questions import load_questions
 from highlightbench.scoring import CAUSES
@@ -39,6 +39,11 @@ def test_a_fault_is_named_with_its_markup(outcomes, kind):
 def test_intervals_cover_the_truth(outcomes):
     for cause in CAUSES:
         assert fmean(found.covered[cause] for found in outcomes.values()) >= 0.93
+
+
+def test_each_markups_interval_covers_the_truth():
+    solver = Solver((Fault("blind", markup="underline"), Fault("slips", 0.25)))
+    assert fmean(coverage_by_markup(solver, SEEDS).values()) >= 0.93
 
 
 def test_what_was_not_planted_is_seldom_named(outcomes):

@@ -6,6 +6,7 @@ import re
 import pytest
 import torch
 from PIL import Image
+from transformers import AutoProcessor
 
 import highlightbench as hb
 from highlightbench.run.backend import Decoding
@@ -46,8 +47,11 @@ def test_a_saved_checkpoint_decodes_greedily_whatever_it_saved(
         model.generation_config.update(do_sample=True, temperature=2.0, repetition_penalty=5.0)
         model.generation_config.update(no_repeat_ngram_size=1, min_new_tokens=8, max_new_tokens=2)
 
-    scores = scores_of(checkpoint(architecture, change=turn_sampling_on), *command)
-    assert texts_in(tmp_path / "out") == solo_texts(*build(architecture), own_set)
+    folder = checkpoint(architecture, change=turn_sampling_on)
+    scores = scores_of(folder, *command)
+    # The saved processor, since which library resizes its images depends on torchvision's version.
+    model, processor = build(architecture)[0], AutoProcessor.from_pretrained(folder)
+    assert texts_in(tmp_path / "out") == solo_texts(model, processor, own_set)
     run = open_run(tmp_path / "out")
     assert run.info["settings"]["decoding"] == "greedy"
     assert run.info["notes"]["path"] == "fast"
@@ -108,7 +112,7 @@ def test_image_options_reach_the_processor(checkpoint, cli, command, own_set, tm
     folder = checkpoint("smolvlm")
     assert "no image option sizes" in cli(folder, *command, "--image-options", '{"sizes": 1}')[2]
     assert cli(folder, *command, "--image-options", '{"do_image_splitting": false}')[0] == 0
-    model, processor = build("smolvlm")
+    model, processor = build("smolvlm")[0], AutoProcessor.from_pretrained(folder)
     whole = solo_texts(model, processor, own_set)
     processor.image_processor.do_image_splitting = False
     assert texts_in(tmp_path / "out") == solo_texts(model, processor, own_set) != whole
@@ -208,8 +212,6 @@ def test_a_real_vlm_on_the_real_data(cli, tmp_path, monkeypatch):
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="GPU kernels may round float32 differently by shape")
 def test_a_real_vlm_gives_the_tokens_of_generate_in_float32():
-    from transformers import AutoProcessor
-
     size = {"size": {"longest_edge": 512}}
     backend = checkpoints.open_checkpoint(SMOLVLM, Decoding(12), dtype="float32", image_options=size)
     groups = make_groups(load_questions(split="validation", limit=3).rows, "image", None)

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from highlightbench.errors import InputError
 from highlightbench.run.backend import Decoding, Group
-from highlightbench.run.vlm.backend import TransformersBackend, _batches
+from highlightbench.run.vlm.backend import TransformersBackend
+from highlightbench.run.vlm.batches import make_batches
 from highlightbench.run.vlm.prompter import Prompter
-from highlightbench.run.vlm.reply import Reply
+from highlightbench.run.vlm.reply import GrowingReply
 from tests.run.parts import LONG, SHORT, groups_of, picture
 from tests.run.tiny_models import COPIED, FAST, build, solo_tokens, template, tokens_of
 
@@ -70,7 +71,7 @@ def test_long_texts_are_read_as_prefixes_and_in_small_batches():
     table = "| 1.5 " * 200
     texts = [SHORT, table + "Why?", "And?", table + SHORT, "Other " + table]
     groups = groups_of((WIDE, texts), (TALL, [table + "a" * 1100, table + "b" * 1100]))
-    parts = [[list(group.prompts) for group in batch] for batch in _batches(groups, 5)]
+    parts = [[list(group.prompts) for group in batch] for batch in make_batches(groups, 5)]
     assert parts == [[["0.0", "0.2"], ["0.1", "0.3"]], [["0.4"], ["1.0"]], [["1.1"]]]
     assert tokens_of(backend_of(model, processor, 4), groups) == solo(model, processor, groups, 4)
 
@@ -214,7 +215,7 @@ def test_wrong_guesses_change_nothing(monkeypatch):
         ahead = expected[reply.id][len(reply.tokens) : -1][: len(reply.tokens) % 4]
         return [*ahead, 5, 6, 7]
 
-    monkeypatch.setattr(Reply, "guess", half_right)
+    monkeypatch.setattr(GrowingReply, "guess", half_right)
     assert tokens_of(backend_of(model, processor, 150), groups) == expected
 
 

@@ -14,7 +14,8 @@ from highlightbench.run import conditions
 from highlightbench.run.backend import Answer
 from highlightbench.run.folder import open_run
 from highlightbench.run.questions import load_questions
-from highlightbench.run.runner import rescore, run, write_run
+from highlightbench.run.rescoring import rescore
+from highlightbench.run.runner import run, write_run
 from tests.run.parts import Scripted, contents, picture, predictions, write_set
 
 WORKER = Path(__file__).with_name("worker.py")

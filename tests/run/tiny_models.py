@@ -18,6 +18,7 @@ _TEXT = {
     "num_key_value_heads": 2,
     "head_dim": 16,
     "initializer_range": 0.2,
+    "max_position_embeddings": 4096,
     "pad_token_id": 0,
     "bos_token_id": 1,
     "eos_token_id": 2,

@@ -1,4 +1,4 @@
-"""One table of the ladder with its questions, made from nothing but its name."""
+"""One table of the ladder with its questions, seeded by its name alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -152,5 +152,5 @@ def _questions(requests: list[Request], scene: Scene, rng: Random, test: bool) -
 def _is_clear(question: Question, graph: Docgraph) -> bool:
     if not question.subtask.reads_clearly(question.text):
         return False
-    # With two possible answers, leaving a condition out must often give the right one.
+    # A yes/no question is exempt: without a condition, it would often have the same answer by chance.
     return bool(YES_NO_KEYS & question.answer.keys()) or not has_idle_filter(question.plan, graph)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...table import Cell
 from .document import plain_tabular
-from .grid import Slot
+from .grid import DraftCell
 from .latex import COMMAND, arguments, calls, drop_calls, resolve_switches
 from .left_out import UnusableTable
 from .macros import expand
@@ -129,16 +129,16 @@ def check_text(table: SourceTable, page: Page) -> None:
         raise UnusableTable("typeset alone, it prints other text than in its paper")
 
 
-def check_numbers(slot: Slot) -> None:
+def check_numbers(draft: DraftCell) -> None:
     """Each decimal that a cell prints must stand in its source."""
-    written = re.sub(rf"{COMMAND}|[{{}}$\s]", "", slot.source)
-    for number in _DECIMAL.findall(slot.text):
-        if number not in written and not _COMPUTES.search(slot.source):
+    written = re.sub(rf"{COMMAND}|[{{}}$\s]", "", draft.source)
+    for number in _DECIMAL.findall(draft.text):
+        if number not in written and not _COMPUTES.search(draft.source):
             raise UnusableTable(f"the PDF prints {number} in a cell whose source does not hold it")
 
 
-def check_markups(slot: Slot, cell: Cell) -> None:
+def check_markups(draft: DraftCell, cell: Cell) -> None:
     """Doubts a markup that the source asks for and the PDF does not show, as `\\textbf{$1.0$}`."""
     for markup, command in _ASKS_FOR.items():
-        if cell.text and not getattr(cell, markup) and command.search(slot.source):
-            slot.doubts.setdefault(markup, f"the source asks for {markup} that cannot be seen")
+        if cell.text and not getattr(cell, markup) and command.search(draft.source):
+            draft.doubts.setdefault(markup, f"the source asks for {markup} that cannot be seen")

@@ -2,7 +2,7 @@
 
 import re
 
-from .grid import TEXT, Slot
+from .grid import TEXT, DraftCell
 from .layout import Layout
 
 _VALUE = r"[-+−–]? ?\d+(?:, ?\d+)?"
@@ -18,22 +18,22 @@ def read_decimal_commas(layout: Layout, paper_has_them: bool) -> bool:
     A column's commas are decimal if one of them cannot be anything else. Returns whether any was rewritten.
     """
     columns = [layout.grid.texts(layout.data_rows, [column]) for column in layout.data_columns]
-    cells = [slot for column in columns for slot in column]
-    has_points = any(_is_decimal(numeral, ".") for slot in cells for numeral in _NUMERAL.findall(slot.text))
+    cells = [draft for column in columns for draft in column]
+    has_points = any(_is_decimal(numeral, ".") for draft in cells for numeral in _NUMERAL.findall(draft.text))
     has_commas = any(map(_has_decimal_comma, cells))
     throughout = (has_commas or paper_has_them) and not has_points
     rewritten = False
     for column in columns:
         is_proven = any(map(_has_decimal_comma, column))
-        has_lists = any(re.search(r"\d, ?\d+,", slot.text) for slot in column)
-        for slot in column:
-            numerals = _NUMERAL.findall(slot.text)
-            if throughout and is_proven and not has_lists and _ONE_VALUE.fullmatch(slot.text):
-                slot.text, rewritten = re.sub(", ?", ".", slot.text), True
+        has_lists = any(re.search(r"\d, ?\d+,", draft.text) for draft in column)
+        for draft in column:
+            numerals = _NUMERAL.findall(draft.text)
+            if throughout and is_proven and not has_lists and _ONE_VALUE.fullmatch(draft.text):
+                draft.text, rewritten = re.sub(", ?", ".", draft.text), True
             elif (throughout and any(not numeral.isdigit() for numeral in numerals)) or (
                 is_proven and any(map(_GROUPED.fullmatch, numerals))
             ):
-                slot.doubts[TEXT] = "a comma or point in it may mark decimals or thousands"
+                draft.doubts[TEXT] = "a comma or point in it may mark decimals or thousands"
     return rewritten
 
 
@@ -43,6 +43,6 @@ def _is_decimal(numeral: str, mark: str) -> bool:
     return bool(has_shape) and not _EITHER_WAY.fullmatch(numeral)
 
 
-def _has_decimal_comma(slot: Slot) -> bool:
-    first = _NUMERAL.search(slot.text)
-    return bool(first and slot.numeric and _is_decimal(first[0], ","))
+def _has_decimal_comma(draft: DraftCell) -> bool:
+    first = _NUMERAL.search(draft.text)
+    return bool(first and draft.numeric and _is_decimal(first[0], ","))

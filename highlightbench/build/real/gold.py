@@ -11,7 +11,7 @@ from PIL import Image
 from ...table import Cell, Docgraph
 from .cross_check import check_markups, check_numbers, check_text, paired_cells
 from .decimal_commas import read_decimal_commas
-from .grid import Grid, Slot
+from .grid import DraftCell, Grid
 from .layout import doubt_roles, lay_out
 from .left_out import UnusableTable
 from .markup import clear_decoration, marked_cell, read_fills
@@ -50,70 +50,72 @@ def derive_gold(table: SourceTable, pdf: bytes) -> Gold:
     size = (crop[2] - crop[0], crop[3] - crop[1])
     xs, ys = [min(max(x, 0), size[0]) for x in xs], [min(max(y, 0), size[1]) for y in ys]
     cells: list[Cell] = []
-    for slot in grid.slots:
-        box = (xs[slot.columns.start], ys[slot.rows.start], xs[slot.columns.stop], ys[slot.rows.stop])
-        cells.append(replace(marked_cell(slot), box=box))
-        check_markups(slot, cells[-1])
+    for draft in grid.drafts:
+        box = (xs[draft.columns.start], ys[draft.rows.start], xs[draft.columns.stop], ys[draft.rows.stop])
+        cells.append(replace(marked_cell(draft), box=box))
+        check_markups(draft, cells[-1])
     _check_places(grid)
     graph = Docgraph(size, layout.header_rows, layout.label_columns, tuple(cells))
     if list(graph.data_rows) != layout.data_rows:
         raise UnusableTable("its headings cannot be told from its rows")
     doubt_roles(layout, graph)
-    doubts = {(slot.rows.start, slot.columns.start): slot.doubts for slot in grid.slots if slot.doubts}
+    doubts = {(draft.rows.start, draft.columns.start): draft.doubts for draft in grid.drafts if draft.doubts}
     return Gold(page.draw(scale, crop), graph, striped, doubts, has_decimal_commas)
 
 
 def _grid(table: SourceTable, page: Page) -> Grid:
     rows, literal = paired_cells(table, page.rows)
-    slots, row_spans = [], {}
+    drafts, row_spans = [], {}
     for row, pairs in enumerate(rows):
         column = 0
         for source, printed in pairs:
             columns = range(column, column + printed.span)
-            slot = Slot(
+            draft = DraftCell(
                 range(row, row + 1), columns, printed.rect, printed.glyphs, printed.shapes, source=source.text
             )
-            slots.append(slot)
-            row_spans[slot], column = source.row_span, columns.stop
+            drafts.append(draft)
+            row_spans[draft], column = source.row_span, columns.stop
     row_extents = [(pairs[0][1].rect.top, pairs[0][1].rect.bottom) for pairs in rows]
-    grid = Grid(slots, row_extents, _column_extents(slots), page.rules)
-    read_fills(page, grid.slots)
-    for slot in slots:
-        read_text(slot)
+    grid = Grid(drafts, row_extents, _column_extents(drafts), page.rules)
+    read_fills(page, grid.drafts)
+    for draft in drafts:
+        read_text(draft)
         if literal:
-            check_numbers(slot)
-    for slot, span in row_spans.items():
-        if slot.filled and span != 1:
-            _join_multirow(grid, slot, span)
+            check_numbers(draft)
+    for draft, span in row_spans.items():
+        if draft.filled and span != 1:
+            _join_multirow(grid, draft, span)
     return grid
 
 
-def _column_extents(slots: list[Slot]) -> list[tuple[float, float]]:
+def _column_extents(drafts: list[DraftCell]) -> list[tuple[float, float]]:
     """A column that only merged cells cover gets an even share of them."""
     lefts: dict[int, float] = {}
     rights: dict[int, float] = {}
-    for slot in sorted(slots, key=lambda slot: len(slot.columns)):
-        share = slot.rect.width / len(slot.columns)
-        for offset, column in enumerate(slot.columns):
-            lefts.setdefault(column, slot.rect.left + offset * share)
-            rights.setdefault(column, slot.rect.left + (offset + 1) * share)
+    for draft in sorted(drafts, key=lambda draft: len(draft.columns)):
+        share = draft.rect.width / len(draft.columns)
+        for offset, column in enumerate(draft.columns):
+            lefts.setdefault(column, draft.rect.left + offset * share)
+            rights.setdefault(column, draft.rect.left + (offset + 1) * share)
     return [(lefts[column], rights[column]) for column in sorted(lefts)]
 
 
-def _join_multirow(grid: Grid, slot: Slot, span: int) -> None:
+def _join_multirow(grid: Grid, draft: DraftCell, span: int) -> None:
     """Authors also use the count to nudge text, so it yields to a neighbour's text and to a rule."""
-    step, rows = (1 if span > 0 else -1), [slot.rows.start]
+    step, rows = (1 if span > 0 else -1), [draft.rows.start]
     while len(rows) < abs(span) and 0 <= (row := rows[-1] + step) < grid.height:
         boundary = max(row, rows[-1])
         reached = (
-            slot.ink.bottom > grid.row_extents[row][0]
+            draft.ink.bottom > grid.row_extents[row][0]
             if step > 0
-            else slot.ink.top < grid.row_extents[row][1]
+            else draft.ink.top < grid.row_extents[row][1]
         )
-        if grid.texts([row], slot.columns) or (grid.rule_above(boundary, slot.columns.start) and not reached):
+        if grid.texts([row], draft.columns) or (
+            grid.rule_above(boundary, draft.columns.start) and not reached
+        ):
             break
         rows.append(row)
-    grid.join(range(min(rows), max(rows) + 1), slot.columns)
+    grid.join(range(min(rows), max(rows) + 1), draft.columns)
 
 
 def _edges(extents: list[tuple[float, float]]) -> list[float]:
@@ -124,18 +126,18 @@ def _edges(extents: list[tuple[float, float]]) -> list[float]:
 def _check_places(grid: Grid) -> None:
     """The eye goes by position, so each text must lie in its own cell and clear of its neighbours' text."""
     xs, ys = _edges(grid.column_extents), _edges(grid.row_extents)
-    for slot in grid.texts(range(grid.height)):
-        box = Rect(xs[slot.columns.start], ys[slot.rows.start], xs[slot.columns.stop], ys[slot.rows.stop])
-        ink, (x, y) = slot.ink, slot.ink.centre
+    for draft in grid.texts(range(grid.height)):
+        box = Rect(xs[draft.columns.start], ys[draft.rows.start], xs[draft.columns.stop], ys[draft.rows.stop])
+        ink, (x, y) = draft.ink, draft.ink.centre
         if not (box.left <= x <= box.right and box.top - 1 <= y <= box.bottom + 1):
-            raise UnusableTable(f"“{slot.text}” is printed outside its cell")
-        beside = grid.texts(slot.rows, range(slot.columns.stop, min(slot.columns.stop + 1, grid.width)))
-        below = grid.texts(range(slot.rows.stop, min(slot.rows.stop + 1, grid.height)), slot.columns)
+            raise UnusableTable(f"“{draft.text}” is printed outside its cell")
+        beside = grid.texts(draft.rows, range(draft.columns.stop, min(draft.columns.stop + 1, grid.width)))
+        below = grid.texts(range(draft.rows.stop, min(draft.rows.stop + 1, grid.height)), draft.columns)
         for other in (*beside, *below):
             if _touch(ink, other.ink) and any(
-                _touch(a.ink, b.ink) for a in slot.glyphs for b in other.glyphs
+                _touch(a.ink, b.ink) for a in draft.glyphs for b in other.glyphs
             ):
-                raise UnusableTable(f"“{slot.text}” runs into “{other.text}”")
+                raise UnusableTable(f"“{draft.text}” runs into “{other.text}”")
 
 
 def _touch(first: Rect, second: Rect) -> bool:

@@ -11,12 +11,12 @@ from .page import RGB, Glyph, Rect, Shape
 # Besides the markups, what can be doubtful about a cell.
 TEXT = "text"
 SPELLING = "spelling"
-SHADE = "shade"
+COLOR_NAME = "color_name"
 
 
 @dataclass(eq=False)
-class Slot:
-    """A cell in the making. `doubts` maps what a careful reader could not be sure of to the reason."""
+class DraftCell:
+    """A cell that may still be joined with others. `doubts` gives the reason for each unclear aspect."""
 
     rows: range
     columns: range
@@ -48,50 +48,52 @@ class Slot:
 
 
 class Grid:
-    """Slots that tile the table, with each row's and column's extent in points."""
+    """Draft cells that tile the table, with each row's and column's extent in points."""
 
     def __init__(
         self,
-        slots: Iterable[Slot],
+        drafts: Iterable[DraftCell],
         row_extents: Sequence[tuple[float, float]],
         column_extents: Sequence[tuple[float, float]],
         rules: Sequence[Shape],
     ) -> None:
         self.row_extents, self.column_extents, self.rules = list(row_extents), list(column_extents), rules
         self.height, self.width = len(row_extents), len(column_extents)
-        self._at = {(row, column): slot for slot in slots for row in slot.rows for column in slot.columns}
+        self._at = {
+            (row, column): draft for draft in drafts for row in draft.rows for column in draft.columns
+        }
         self._rules_above: dict[int, list[Rect]] = {}
         for row, (top, bottom) in enumerate(row_extents):
             for column, (left, right) in enumerate(column_extents):
                 if (row, column) not in self._at:
                     rect = Rect(left, top, right, bottom)
-                    self._at[row, column] = Slot(range(row, row + 1), range(column, column + 1), rect)
+                    self._at[row, column] = DraftCell(range(row, row + 1), range(column, column + 1), rect)
 
-    def at(self, row: int, column: int) -> Slot:
+    def at(self, row: int, column: int) -> DraftCell:
         return self._at[row, column]
 
-    def block(self, rows: Iterable[int], columns: Iterable[int]) -> list[Slot]:
+    def block(self, rows: Iterable[int], columns: Iterable[int]) -> list[DraftCell]:
         columns = tuple(columns)
         return list(dict.fromkeys(self._at[row, column] for row in rows for column in columns))
 
-    def texts(self, rows: Iterable[int], columns: Iterable[int] | None = None) -> list[Slot]:
-        """The slots that hold text in some rows, and in some columns or all."""
+    def texts(self, rows: Iterable[int], columns: Iterable[int] | None = None) -> list[DraftCell]:
+        """The cells that hold text in some rows, and in some columns or all."""
         return [
-            slot
-            for slot in self.block(rows, range(self.width) if columns is None else columns)
-            if slot.filled
+            draft
+            for draft in self.block(rows, range(self.width) if columns is None else columns)
+            if draft.filled
         ]
 
     @property
-    def slots(self) -> list[Slot]:
+    def drafts(self) -> list[DraftCell]:
         return self.block(range(self.height), range(self.width))
 
-    def join(self, rows: range, columns: range, separator: str = " ") -> Slot | None:
-        """Makes one slot of a rectangle, unless a slot sticks out of it."""
+    def join(self, rows: range, columns: range, separator: str = " ") -> DraftCell | None:
+        """Makes one cell of a rectangle, unless a cell sticks out of it."""
         parts = self.block(rows, columns)
         if not all(_within(part.rows, rows) and _within(part.columns, columns) for part in parts):
             return None
-        joined = Slot(rows, columns, Rect.around([part.rect for part in parts]))
+        joined = DraftCell(rows, columns, Rect.around([part.rect for part in parts]))
         joined.text = separator.join(part.text for part in parts if part.text)
         joined.source = " ".join(part.source for part in parts)
         joined.fill = next((part for part in parts if part.filled), parts[0]).fill
@@ -129,21 +131,21 @@ class Grid:
     def without_spacers(self) -> "Grid":
         """The grid without the rows and columns that no text needs."""
         texts = self.texts(range(self.height))
-        rows, columns = _needed([slot.rows for slot in texts]), _needed([slot.columns for slot in texts])
+        rows, columns = _needed([draft.rows for draft in texts]), _needed([draft.columns for draft in texts])
         row_extents = [self.row_extents[row] for row in rows]
-        for slot in texts:  # A spacer that one text reaches into is part of that text's last row.
-            last = bisect_left(rows, slot.rows.stop) - 1
+        for draft in texts:  # A spacer that one text reaches into is part of that text's last row.
+            last = bisect_left(rows, draft.rows.stop) - 1
             top, bottom = row_extents[last]
-            row_extents[last] = (top, max(bottom, self.row_extents[slot.rows[-1]][1]))
-        slots = self.slots
-        for slot in slots:
-            slot.rows, slot.columns = _renumber(slot.rows, rows), _renumber(slot.columns, columns)
-        return Grid(slots, row_extents, [self.column_extents[column] for column in columns], self.rules)
+            row_extents[last] = (top, max(bottom, self.row_extents[draft.rows[-1]][1]))
+        drafts = self.drafts
+        for draft in drafts:
+            draft.rows, draft.columns = _renumber(draft.rows, rows), _renumber(draft.columns, columns)
+        return Grid(drafts, row_extents, [self.column_extents[column] for column in columns], self.rules)
 
 
-def reads_as_scale(numbers: list[Slot]) -> bool:
+def reads_as_scale(numbers: list[DraftCell]) -> bool:
     """Whether numbers are settings, as 0.1, 0.5, 1.0, rather than results: they repeat or run in order."""
-    distinct = list(dict.fromkeys(leading_number(slot.text) or Decimal() for slot in numbers))
+    distinct = list(dict.fromkeys(leading_number(draft.text) or Decimal() for draft in numbers))
     return sorted(distinct) in (distinct, distinct[::-1]) or 2 * len(distinct) <= len(numbers)
 
 

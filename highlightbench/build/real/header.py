@@ -2,7 +2,7 @@
 
 from itertools import groupby, pairwise
 
-from .grid import SPELLING, Grid, Slot, reads_as_scale
+from .grid import SPELLING, DraftCell, Grid, reads_as_scale
 from .left_out import UnusableTable
 
 MAX_HEADER_ROWS = 5
@@ -19,13 +19,13 @@ def count_header_rows(grid: Grid) -> int:
 
 def _continues_header(grid: Grid, row: int) -> bool:
     texts = grid.texts([row])
-    if any(slot.rows.start < row for slot in texts):
+    if any(draft.rows.start < row for draft in texts):
         return True
     if len(texts) == 1 and len(texts[0].columns) > 1 and _holds_results(grid, row + 1):
         return False  # It heads the first section.
-    headings = [slot for slot in grid.texts([row - 1]) if slot.columns.stop > 2]
-    subdivides = any(len(grid.texts([row], slot.columns)) > 1 for slot in headings)
-    only_words = len(texts) > 1 and all(slot.wordy for slot in texts)
+    headings = [draft for draft in grid.texts([row - 1]) if draft.columns.stop > 2]
+    subdivides = any(len(grid.texts([row], draft.columns)) > 1 for draft in headings)
+    only_words = len(texts) > 1 and all(draft.wordy for draft in texts)
     if grid.ruled_above(row):
         # Where every row is ruled off, a row of words with a label is as likely the first of the body.
         in_ruled_body = grid.at(row - 1, 0).filled and grid.at(row, 0).filled and grid.rule_follows(row + 1)
@@ -34,19 +34,19 @@ def _continues_header(grid: Grid, row: int) -> bool:
     return subdivides or only_words or second_line or _is_above_first_rule(grid, row)
 
 
-def _values(grid: Grid, row: int) -> list[Slot]:
-    return [slot for slot in grid.texts([row], range(1, grid.width)) if slot.rows.start == row]
+def _values(grid: Grid, row: int) -> list[DraftCell]:
+    return [draft for draft in grid.texts([row], range(1, grid.width)) if draft.rows.start == row]
 
 
 def _holds_results(grid: Grid, row: int) -> bool:
     values = _values(grid, row) if row < grid.height else []
-    return 2 * sum(slot.numeric for slot in values) >= len(values) > 0
+    return 2 * sum(draft.numeric for draft in values) >= len(values) > 0
 
 
 def _is_set_apart(grid: Grid, row: int) -> bool:
     """Whether a row under a rule still looks like a header: another rule follows, and it has no results."""
     names_row = grid.at(row - 1, 0).filled and grid.at(row, 0).filled
-    numbers = [slot for slot in _values(grid, row) if slot.numeric]
+    numbers = [draft for draft in _values(grid, row) if draft.numeric]
     return grid.rule_follows(row) and not (
         names_row and _holds_results(grid, row) and not reads_as_scale(numbers)
     )
@@ -61,25 +61,25 @@ def _reads_as_header(grid: Grid, row: int) -> bool:
     """Numbers head columns only above a rule, and only as settings such as 0.1, 0.5, 1.0."""
     if not _holds_results(grid, row):
         return True
-    numbers = [slot for slot in _values(grid, row) if slot.numeric]
-    decimals = [slot for slot in numbers if "." in slot.text]
+    numbers = [draft for draft in _values(grid, row) if draft.numeric]
+    decimals = [draft for draft in numbers if "." in draft.text]
     return grid.rule_follows(row) and len(numbers) > 1 and reads_as_scale(decimals)
 
 
 def join_header(grid: Grid, header_rows: int, label_columns: int) -> None:
     data_columns = range(label_columns, grid.width)
-    for slot in grid.texts(range(header_rows)):
-        if len(slot.columns) > 1 and any(b.start - a.end > 1.5 * a.size for a, b in pairwise(slot.glyphs)):
+    for draft in grid.texts(range(header_rows)):
+        if len(draft.columns) > 1 and any(b.start - a.end > 1.5 * a.size for a, b in pairwise(draft.glyphs)):
             raise UnusableTable("several headers are spaced out within one cell")
-        if slot.columns.start < label_columns < slot.columns.stop:
-            slot.doubts[SPELLING] = "it may be a title or a header"
+        if draft.columns.start < label_columns < draft.columns.stop:
+            draft.doubts[SPELLING] = "it may be a title or a header"
     for row in range(header_rows - 1):
         _join_headings_with_blanks(grid, row, data_columns)
     # A row with a heading over several columns is a level; any other only holds first lines.
     levels = [
         row
         for row in range(header_rows)
-        if any(len(slot.columns) > 1 for slot in grid.texts([row], data_columns))
+        if any(len(draft.columns) > 1 for draft in grid.texts([row], data_columns))
     ]
     for column in range(grid.width):
         for row in range(1, header_rows):

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import groupby, pairwise
 
 from ...scoring import normalise
-from .grid import TEXT, Grid, Slot, reads_as_scale
+from .grid import TEXT, DraftCell, Grid, reads_as_scale
 from .left_out import UnusableTable
 
 MAX_LABEL_COLUMNS = 4
@@ -19,16 +19,16 @@ def join_labels(grid: Grid, data_rows: list[int]) -> int:
     _check_first_column(grid, data_rows)
     count, fewest_unclear = 0, len(data_rows) + 1
     for column in range(min(MAX_LABEL_COLUMNS, grid.width - 1)):
-        slots = grid.texts(data_rows, [column])
+        drafts = grid.texts(data_rows, [column])
         forced = (
             column == 0
             or is_straddled(grid, data_rows, column)
             or _only_numbers_rows(grid, data_rows, column)
         )
         if not forced:
-            is_setting = fewest_unclear >= 0.4 * len(data_rows) and _holds_settings(grid, slots)
+            is_setting = fewest_unclear >= 0.4 * len(data_rows) and _holds_settings(grid, drafts)
             if not fewest_unclear or not (
-                2 * sum(slot.wordy for slot in slots) >= len(slots) > 0 or is_setting
+                2 * sum(draft.wordy for draft in drafts) >= len(drafts) > 0 or is_setting
             ):
                 break
         if column and count == column:
@@ -42,7 +42,7 @@ def join_labels(grid: Grid, data_rows: list[int]) -> int:
 
 def is_straddled(grid: Grid, rows: list[int], column: int) -> bool:
     """Whether a cell reaches into a column from its left."""
-    return any(slot.columns.start < column for slot in grid.block(rows, [column]))
+    return any(draft.columns.start < column for draft in grid.block(rows, [column]))
 
 
 def _runs(rows: list[int]) -> list[range]:
@@ -52,42 +52,44 @@ def _runs(rows: list[int]) -> list[range]:
 
 
 def _check_first_column(grid: Grid, rows: list[int]) -> None:
-    slots = grid.texts(rows, [0])
+    drafts = grid.texts(rows, [0])
     results = [
-        slot for slot in slots if slot.numeric and "." in slot.text and not _SETTING.fullmatch(slot.text)
+        draft
+        for draft in drafts
+        if draft.numeric and "." in draft.text and not _SETTING.fullmatch(draft.text)
     ]
-    if 2 * len(results) >= len(slots) > 0:
+    if 2 * len(results) >= len(drafts) > 0:
         raise UnusableTable("its first column holds results, and names no rows")
 
 
 def _only_numbers_rows(grid: Grid, rows: list[int], column: int) -> bool:
     """Whether this column holds the names, and the one before it only counts: (1), (2), (3)."""
     counts = grid.texts(rows, [0])
-    counted = all(re.fullmatch(rf"[(#]?{number}[.)]?", slot.text) for number, slot in enumerate(counts, 1))
-    names = {slot.text for slot in grid.texts(rows, [1]) if slot.wordy}
+    counted = all(re.fullmatch(rf"[(#]?{number}[.)]?", draft.text) for number, draft in enumerate(counts, 1))
+    names = {draft.text for draft in grid.texts(rows, [1]) if draft.wordy}
     return column == 1 and counted and len(names) >= 0.8 * len(rows)
 
 
-def _holds_settings(grid: Grid, slots: list[Slot]) -> bool:
+def _holds_settings(grid: Grid, drafts: list[DraftCell]) -> bool:
     """Whether numbers are a setting such as k: round, and repeated or in order beside each group's label."""
-    numbers = [slot for slot in slots if slot.numeric]
-    if not numbers or not all(_SETTING.fullmatch(slot.text) for slot in numbers):
+    numbers = [draft for draft in drafts if draft.numeric]
+    if not numbers or not all(_SETTING.fullmatch(draft.text) for draft in numbers):
         return False
-    counts = Counter(slot.text for slot in numbers for _ in slot.rows)
+    counts = Counter(draft.text for draft in numbers for _ in draft.rows)
     repeated = sum(count for count in counts.values() if count > 1) >= 0.7 * counts.total()
-    groups = groupby(numbers, lambda slot: grid.at(slot.rows.start, slot.columns.start - 1).text)
+    groups = groupby(numbers, lambda draft: grid.at(draft.rows.start, draft.columns.start - 1).text)
     return repeated or (len(numbers) > 2 and all(reads_as_scale(list(group)) for _, group in groups))
 
 
 def _count_unclear(grid: Grid, run: range, columns: int) -> int:
     """How many rows have no name in the first columns, or that of a row above."""
-    names = {tuple(normalise(slot.text) for slot in grid.block([row], range(columns))) for row in run}
+    names = {tuple(normalise(draft.text) for draft in grid.block([row], range(columns))) for row in run}
     return len(run) - sum(any(part is not None for part in name) for name in names)
 
 
 def _join_group_labels(grid: Grid, run: range, column: int) -> None:
     """A label stands for its blanks too: all those between two rules, or those down to the next label."""
-    if all(slot.text in "✓✔✗✘×" for slot in grid.texts(run, [column])):
+    if all(draft.text in "✓✔✗✘×" for draft in grid.texts(run, [column])):
         return  # A blank under a tick is no tick.
     starts = [
         row
@@ -110,5 +112,5 @@ def _join_group_labels(grid: Grid, run: range, column: int) -> None:
             for label, group in zip(labels, groups, strict=True):
                 grid.join(group, label.columns)
         else:
-            for slot in grid.block(rows, range(column, column + 2)):
-                slot.doubts[TEXT] = "it is unclear which rows a group's label stands for"
+            for draft in grid.block(rows, range(column, column + 2)):
+                draft.doubts[TEXT] = "it is unclear which rows a group's label stands for"

@@ -23,7 +23,7 @@ class Layout:
         return range(self.label_columns, self.grid.width)
 
     def has_own_label(self, row: int) -> bool:
-        return any(len(slot.rows) == 1 for slot in self.grid.texts([row], range(self.label_columns)))
+        return any(len(draft.rows) == 1 for draft in self.grid.texts([row], range(self.label_columns)))
 
 
 def lay_out(grid: Grid) -> Layout:
@@ -31,7 +31,7 @@ def lay_out(grid: Grid) -> Layout:
     grid = grid.without_spacers()
     if grid.height < 3 or grid.width < 2:
         raise UnusableTable("it has fewer than three rows or two columns")
-    if sum(slot.numeric for slot in grid.texts(range(1, grid.height), range(1, grid.width))) < 2:
+    if sum(draft.numeric for draft in grid.texts(range(1, grid.height), range(1, grid.width))) < 2:
         raise UnusableTable("it holds few numbers")
     header_rows = count_header_rows(grid)
     sections = [row for row in range(header_rows, grid.height) if _is_section(grid, row, header_rows)]
@@ -75,16 +75,18 @@ def _is_section(grid: Grid, row: int, header_rows: int) -> bool:
 
 def _check_body(layout: Layout) -> None:
     grid, rows, columns = layout.grid, layout.data_rows, layout.data_columns
-    of_numbers = [c for c in columns if 2 * sum(slot.numeric for slot in grid.texts(rows, [c])) >= len(rows)]
+    of_numbers = [
+        c for c in columns if 2 * sum(draft.numeric for draft in grid.texts(rows, [c])) >= len(rows)
+    ]
     header = [grid.at(layout.header_rows - 1, column).text for column in columns]
-    if 3 * sum(slot.numeric for slot in grid.texts(rows, columns)) < len(grid.texts(rows, columns)):
+    if 3 * sum(draft.numeric for draft in grid.texts(rows, columns)) < len(grid.texts(rows, columns)):
         raise UnusableTable("it holds few numbers")
     if is_straddled(grid, rows, layout.label_columns):
         raise UnusableTable("a cell lies across both labels and data")
     for row in rows:
         values = grid.texts([row], of_numbers)
-        varied = len({slot.text for slot in values}) > 1 or any(len(slot.columns) > 1 for slot in values)
-        if (varied and all(slot.wordy for slot in values)) or header == [
+        varied = len({draft.text for draft in values}) > 1 or any(len(draft.columns) > 1 for draft in values)
+        if (varied and all(draft.wordy for draft in values)) or header == [
             grid.at(row, c).text for c in columns
         ]:
             raise UnusableTable("it has a second header in its body")
@@ -95,7 +97,7 @@ def _check_body(layout: Layout) -> None:
     if not all(grid.texts(range(layout.header_rows), [column]) for column in of_numbers):
         raise UnusableTable("a column of numbers has no header")
     for column in range(min(of_numbers, default=grid.width), max(of_numbers, default=0)):
-        names = {slot.text for slot in grid.texts(rows, [column]) if slot.wordy}
+        names = {draft.text for draft in grid.texts(rows, [column]) if draft.wordy}
         if len(names) == len(rows) and grid.at(layout.header_rows - 1, column).text in (
             "",
             grid.at(0, 0).text,
@@ -112,8 +114,8 @@ def doubt_roles(layout: Layout, graph: Docgraph) -> None:
             grid.at(cell.row, cell.column).doubts |= dict.fromkeys(aspects + marks, reason)
 
     for column in layout.data_columns:  # As a model's backbone, right after its name.
-        slots = grid.texts(rows, [column])
-        if 2 * sum(slot.wordy for slot in slots) < len(slots):
+        drafts = grid.texts(rows, [column])
+        if 2 * sum(draft.wordy for draft in drafts) < len(drafts):
             break
         doubt(rows, range(column, column + 1), [TEXT], "it may be a label or a data cell")
     for column in layout.data_columns:
@@ -128,10 +130,10 @@ def doubt_roles(layout: Layout, graph: Docgraph) -> None:
     if first_rule <= layout.header_rows + 2:
         above = [row for row in rows if row < first_rule]
         doubt(above, range(grid.width), [TEXT], "its row lies above the header's rule, and may be a header")
-    for slot in grid.texts(rows, range(layout.label_columns)):
-        if slot.text.count("(") > slot.text.count(")") or re.search(r"\w[,-]$", slot.text):
-            near = [row for row in rows if abs(row - slot.rows.start) <= 1]
-            doubt(near, slot.columns, [TEXT], "a label may run on over several rows")
+    for draft in grid.texts(rows, range(layout.label_columns)):
+        if draft.text.count("(") > draft.text.count(")") or re.search(r"\w[,-]$", draft.text):
+            near = [row for row in rows if abs(row - draft.rows.start) <= 1]
+            doubt(near, draft.columns, [TEXT], "a label may run on over several rows")
     if graph.sections_in_labels:
         unheaded = [row for row in rows if graph.section_of(row) is None]
         doubt(

@@ -1,4 +1,4 @@
-"""The definitions in force at a point of a paper: those that TeX ran, corrected by its meanings."""
+"""The definitions in force at a point of a paper: those that TeX ran, corrected by what `\\meaning` says."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

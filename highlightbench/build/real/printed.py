@@ -25,7 +25,7 @@ from .meanings import in_force
 from .papers import Paper
 from .printed_text import PrintedText
 from .tables import TABULARS, SourceTable, arranges_tables, find_tables, is_local_setting
-from .trace import Started, trace_paper
+from .trace import StartedTable, trace_paper
 from .typeset import Typesetter
 
 _FEWEST_DIGITS = 4
@@ -54,12 +54,12 @@ class PrintedPaper:
 
 def read_paper(paper: Paper, typesetter: Typesetter) -> PrintedPaper:
     try:
-        return _Reader(paper, typesetter).read()
+        return _PaperReader(paper, typesetter).read()
     except (InputError, UnusableTable) as error:
         return PrintedPaper(left_out=[LeftOut(paper.name, "all tables", str(error))])
 
 
-class _Reader:
+class _PaperReader:
     def __init__(self, paper: Paper, typesetter: Typesetter) -> None:
         self.paper, self.copy = paper, MarkedCopy(paper)
         self.trace = trace_paper(self.copy, typesetter)
@@ -78,7 +78,7 @@ class _Reader:
 
     def read(self) -> PrintedPaper:
         self.result.title = self._title()
-        # A table that only sets others side by side stands for the page: those inside it count as its own.
+        # A table that only sets others side by side is layout, so the tables inside it count as top-level.
         pages, since_call = {0}, Counter[tuple[int, ...]]()
         for serial, started in self.trace.tables.items():
             index = since_call[started.call]
@@ -107,14 +107,14 @@ class _Reader:
     def _leave_out(self, place: str, reason: str) -> None:
         self.result.left_out.append(LeftOut(self.paper.name, place, reason))
 
-    def _place(self, started: Started) -> str:
+    def _place(self, started: StartedTable) -> str:
         return started.place if started.site is None else self.copy.place_of(self.copy.sites[started.site])
 
     def _definitions(self, ran: Sequence[tuple[int, ...]], meanings: dict[str, str]) -> list[Definition]:
         statements = [self.copy.statements[number] for number, _ in ran]
         return in_force([s.definition for s in statements if s.definition], meanings, self.copy.definitions)
 
-    def _settings(self, started: Started) -> str:
+    def _settings(self, started: StartedTable) -> str:
         """What the table's float or group sets. The paper's own type size and spacing are not kept."""
         settings = []
         for number, depth in started.statements:
@@ -126,7 +126,7 @@ class _Reader:
                 settings.append(statement.text)
         return "".join(settings)
 
-    def _table(self, started: Started, index: int) -> SourceTable | None:
+    def _table(self, started: StartedTable, index: int) -> SourceTable | None:
         """The source of a printed table, the `index`th since the last call of a table-making macro."""
         definitions = self._definitions(started.statements, started.meanings)
         found = self._source(started, index, definitions)
@@ -154,7 +154,7 @@ class _Reader:
         )
 
     def _source(
-        self, started: Started, index: int, definitions: Sequence[Definition]
+        self, started: StartedTable, index: int, definitions: Sequence[Definition]
     ) -> tuple[Site, str, str] | None:
         """Where a table is written, its environment, and the settings of the macro that makes it."""
         if started.site is not None:
@@ -179,7 +179,7 @@ class _Reader:
         body = self.copy.text_of(site)
         return "&" in body and group(f"{{{body}}}", 0)[0] == body and not re.search(r"(?<!\\)#", body)
 
-    def _check_certain(self, started: Started, site: Site, needed: Sequence[Definition]) -> None:
+    def _check_certain(self, started: StartedTable, site: Site, needed: Sequence[Definition]) -> None:
         """Without the file that defines a command, TeX prints what that command may be meant to hide."""
         names = {found.name for found in needed}
         doubts = [started.doubt] + [

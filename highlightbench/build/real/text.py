@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from .grid import SPELLING, TEXT, Slot
+from ...table.values import SUPERSCRIPTS
+from .grid import SPELLING, TEXT, DraftCell
 from .page import Glyph
 
-_SUPERSCRIPTS = str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_SUPERSCRIPTS = str.maketrans(SUPERSCRIPTS)
 # TeX's fonts name some glyphs after look-alikes.
 _LOOK_ALIKES = str.maketrans(
     {"∗": "*", "∆": "Δ", "µ": "μ", "\u2126": "Ω", "∼": "~", "˜": "~", "’": "'", "′": "'"}
@@ -19,19 +20,19 @@ _TYPEABLE = re.compile(r"[\w -~–—−±×↑↓]*")
 _SPACE_EMS = 0.14
 
 
-def read_text(slot: Slot) -> None:
-    """Sets the slot's text, and its doubts about that text."""
-    lines = list(_lines(slot.glyphs))
-    text = " ".join(_line_text(line, slot) for line in lines).translate(_LOOK_ALIKES)
-    slot.text = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    if any(character in _ACCENTS or character == "\ufffd" for character in slot.text):
-        slot.doubts[TEXT] = "it holds a symbol that has no one character"
-    elif not _TYPEABLE.fullmatch(slot.text) or any(
-        "Symbols" in g.font and g.character.isalpha() for g in slot.glyphs
+def read_text(draft: DraftCell) -> None:
+    """Sets the cell's text, and its doubts about that text."""
+    lines = list(_lines(draft.glyphs))
+    text = " ".join(_line_text(line, draft) for line in lines).translate(_LOOK_ALIKES)
+    draft.text = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    if any(character in _ACCENTS or character == "\ufffd" for character in draft.text):
+        draft.doubts[TEXT] = "it holds a symbol that has no one character"
+    elif not _TYPEABLE.fullmatch(draft.text) or any(
+        "Symbols" in g.font and g.character.isalpha() for g in draft.glyphs
     ):
-        slot.doubts[SPELLING] = "it holds a symbol that can be typed in several ways"
-    elif len(lines) > 1 and re.search(r"\w- \w", slot.text):
-        slot.doubts[SPELLING] = "a word is broken over two lines"
+        draft.doubts[SPELLING] = "it holds a symbol that can be typed in several ways"
+    elif len(lines) > 1 and re.search(r"\w- \w", draft.text):
+        draft.doubts[SPELLING] = "a word is broken over two lines"
 
 
 def _lines(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
@@ -47,7 +48,7 @@ def _lines(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
         yield line
 
 
-def _line_text(line: list[Glyph], slot: Slot) -> str:
+def _line_text(line: list[Glyph], draft: DraftCell) -> str:
     main = max(line, key=lambda glyph: glyph.size)
     pieces, previous, previous_shift = [], None, 0
     for glyph in line:
@@ -55,7 +56,7 @@ def _line_text(line: list[Glyph], slot: Slot) -> str:
         shift = 0 if abs(rise) < 0.1 or glyph.size > 0.95 * main.size else (1 if rise > 0 else -1)
         character = glyph.character.translate(_SUPERSCRIPTS) if shift > 0 else glyph.character
         if shift and glyph.character not in "*∗↑↓":
-            slot.doubts[SPELLING] = "it has a subscript or superscript"
+            draft.doubts[SPELLING] = "it has a subscript or superscript"
         if previous:
             apart = glyph.start - previous.end > _SPACE_EMS * max(glyph.size, previous.size)
             # Small digits after a number, as a deviation or a note's mark, are no decimals of it.

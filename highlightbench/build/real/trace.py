@@ -49,7 +49,7 @@ _NAMED_STATE = {
 
 
 @dataclass
-class Started:
+class StartedTable:
     """A table that TeX began. `statements` pairs each one in force with the depth of its group.
 
     `call` is the last call of a table-making macro, as its site and a serial number. A table is `printed` if
@@ -75,7 +75,7 @@ class Started:
 class Trace:
     """`doubts` names, for each statement that ran under an undefined conditional, that conditional."""
 
-    tables: dict[int, Started] = field(default_factory=dict)
+    tables: dict[int, StartedTable] = field(default_factory=dict)
     floats: dict[int, str] = field(default_factory=dict)
     printed_floats: set[int] = field(default_factory=set)
     title: int | None = None
@@ -204,7 +204,7 @@ class _LogReader:
         # Under a conditional that is not defined, TeX runs both branches, up to an "extra" `\fi`.
         self.conditional: str | None = None
         self.statements_under: list[int] = []
-        self.tables_under: list[Started] = []
+        self.tables_under: list[StartedTable] = []
 
     def read(self, log: Iterable[str]) -> Trace:
         previous, shipping = "", False
@@ -236,7 +236,7 @@ class _LogReader:
             found := re.fullmatch(r"(\d+)\|(.*?)\|(\d*)\|(.*?)\|(\d+)\|(\d+)\|(.*?)\|(.*)", rest)
         ):
             serial, environment, site, call, parent, in_float, statements, place = found.groups()
-            table = trace.tables[int(serial)] = Started(
+            table = trace.tables[int(serial)] = StartedTable(
                 environment,
                 int(site) if site else None,
                 next(iter(_pairs(call)), ()),

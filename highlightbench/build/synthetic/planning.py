@@ -1,4 +1,4 @@
-"""Plans each table's questions before the table is invented, so that a split has no lopsided part."""
+"""Plans each table's questions before the table is invented, so that every prefix of a split is balanced."""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce

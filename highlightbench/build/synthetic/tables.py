@@ -1,4 +1,4 @@
-"""One synthetic table with its questions, made from nothing but its name."""
+"""One synthetic table with its questions, seeded by its name alone."""
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace

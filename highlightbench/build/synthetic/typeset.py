@@ -33,7 +33,7 @@ _CHARACTERS = "".join(map(chr, range(32, 127))) + "±−–—↑↓Δ"
 
 
 @dataclass(frozen=True)
-class _Run:
+class _TextRun:
     words: str
     face: Face
     size: float
@@ -122,7 +122,7 @@ def _color_map(size: tuple[int, int], ground: str, boxes: list[Any]) -> tuple[np
 def _wrapped(text: str, width: int, style: Style) -> list[str]:
     lines: list[str] = []
     for word in text.split():
-        if lines and _run(f"{lines[-1]} {word}", "regular", style).width <= width:
+        if lines and _text_run(f"{lines[-1]} {word}", "regular", style).width <= width:
             lines[-1] += f" {word}"
         else:
             lines.append(word)
@@ -162,21 +162,25 @@ def _advances(typeface: str, face: Face) -> dict[str, float]:
     return dict(zip(_CHARACTERS, widths, strict=True))
 
 
-def _run(words: str, face: Face, style: Style, scale: float = 1) -> _Run:
+def _text_run(words: str, face: Face, style: Style, scale: float = 1) -> _TextRun:
     advances = _advances(style.typeface, face)
-    return _Run(words, face, style.size * scale, style.size * scale * sum(map(advances.__getitem__, words)))
+    return _TextRun(
+        words, face, style.size * scale, style.size * scale * sum(map(advances.__getitem__, words))
+    )
 
 
-def _text_runs(cell: Cell, face: Face, style: Style) -> list[_Run]:
+def _text_runs(cell: Cell, face: Face, style: Style) -> list[_TextRun]:
     if style.small_spreads and "±" in cell.text:
         number, sign, spread = cell.text.partition("±")
-        return [_run(number, face, style), _run(sign + spread, face, style, _SMALL)]
-    return [_run(cell.text, face, style)] if cell.text else []
+        return [_text_run(number, face, style), _text_run(sign + spread, face, style, _SMALL)]
+    return [_text_run(cell.text, face, style)] if cell.text else []
 
 
 def _arrow_width(cell: Cell, style: Style) -> float:
     return (
-        _run(_ARROW_GLYPHS[cell.arrow], "regular", style).width + _ARROW_GAP * style.size if cell.arrow else 0
+        _text_run(_ARROW_GLYPHS[cell.arrow], "regular", style).width + _ARROW_GAP * style.size
+        if cell.arrow
+        else 0
     )
 
 

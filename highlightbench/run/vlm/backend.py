@@ -1,9 +1,7 @@
 """The transformers back end: batches that shrink to fit, on the fast path where it is safe."""
 
 import json
-import os
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -19,16 +17,12 @@ from ...errors import InputError
 from ..backend import Answer, Backend, Decoding, Group, unanswered
 from ..questions import fingerprint
 from ..schema import answer_schema
+from .batches import make_batches
 from .fast import FastPath, NotShareableError, fast_paths, is_out_of_memory
 from .plain import PlainPath, TooLongError, core_of, end_tokens
 from .prompter import Prompter, asks_for_thought
-from .reply import Reply, Rules
+from .reply import GrowingReply, Rules
 from .vision_cache import VisionCache
-
-# A question attends over the slots of its image's other questions, so their number is bounded.
-_MAX_QUESTIONS_A_PREFIX = 32
-# In characters. A question is shorter, and a table as text is often ten times as long.
-_LONG_TEXT = 1000
 
 
 class TransformersBackend(Backend):
@@ -82,7 +76,7 @@ class TransformersBackend(Backend):
         self._thinking_cap = decoding.settings(may_reason=True)["max_new_tokens"]
         default = replace(decoding, max_new_tokens=None).settings(self.thinks)["max_new_tokens"]
         if decoding.max_new_tokens == default and not self.thinks:
-            # The number alone would not tell this run from one with the default cap.
+            # A given cap is never raised for a thought, so it must differ in the settings from the default.
             self.settings["max_thinking_tokens"] = default
 
     @cached_property
@@ -108,7 +102,7 @@ class TransformersBackend(Backend):
             for prompt in {prompt for group in groups for prompt in group.prompts.values()}:
                 answer_schema(prompt)
 
-    def generate(self, groups: Sequence[Group]) -> Iterator[Reply]:
+    def generate(self, groups: Sequence[Group]) -> Iterator[GrowingReply]:
         self.check(groups)
         ends, cap = end_tokens(self._plain.model, self._prompter), self.settings["max_new_tokens"]
         sampling = self._decoding.temperature, self._decoding.top_p
@@ -119,7 +113,7 @@ class TransformersBackend(Backend):
         while groups := unanswered(groups, answered):
             path = self._paths[0]
             size = self._batch_size or path.default_batch_size(cap)
-            batches = _batches(groups, size)
+            batches = make_batches(groups, size)
             try:
                 with ThreadPoolExecutor(1) as preparer:
                     coming = preparer.submit(path.prepare, batches[0])
@@ -135,7 +129,7 @@ class TransformersBackend(Backend):
                 # Past its context a model writes noise, which under a schema would pass for a wrong answer.
                 answered.update(error.ids)
                 self._say_too_long()
-                yield from (Reply.not_run(id, rules) for id in error.ids)
+                yield from (GrowingReply.not_run(id, rules) for id in error.ids)
                 continue
             except NotShareableError as reason:
                 self._fall_back(reason)
@@ -153,9 +147,9 @@ class TransformersBackend(Backend):
                 return
             clear_device_cache(garbage_collection=True)
 
-    def _new_replies(self, batch: Sequence[Group], rules: Rules) -> dict[str, Reply]:
+    def _new_replies(self, batch: Sequence[Group], rules: Rules) -> dict[str, GrowingReply]:
         return {
-            id: self._grammars.reply(id, rules, prompt) if self._grammars else Reply(id, rules)
+            id: self._grammars.reply(id, rules, prompt) if self._grammars else GrowingReply(id, rules)
             for group in batch
             for id, prompt in group.prompts.items()
         }
@@ -184,33 +178,3 @@ class TransformersBackend(Backend):
             "torch": str(torch.__version__),
             "transformers": transformers.__version__,
         }
-
-
-def _batches(groups: Sequence[Group], size: int) -> list[list[Group]]:
-    """Batches of at most `size` questions, and fewer if one is long, as rows are padded to the longest."""
-    batches: list[list[Group]] = []
-    count = longest = 0
-    for group in groups:
-        for part in _sharing_a_prefix(group.prompts, min(size, _MAX_QUESTIONS_A_PREFIX)):
-            own_longest = max(_LONG_TEXT, *map(len, part.values()))
-            count, longest = count + len(part), max(longest, own_longest)
-            if not batches or count * longest > size * _LONG_TEXT:
-                batches.append([])
-                count, longest = len(part), own_longest
-            batches[-1].append(Group(part, group.load_image))
-    return batches
-
-
-def _sharing_a_prefix(prompts: Mapping[str, str], most: int) -> Iterator[dict[str, str]]:
-    """An image's questions, parted only when they are too many or have long texts of their own.
-
-    What follows a prefix costs memory by its length squared, so a long text must be in a prefix itself.
-    """
-    by_long_start: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for id, text in prompts.items():
-        by_long_start[text[:_LONG_TEXT] if len(text) > _LONG_TEXT else ""].append((id, text))
-    for alike in by_long_start.values():
-        shared = len(os.path.commonprefix([text for _, text in alike]))  # noqa: RUF071
-        short = [(id, text) for id, text in alike if len(text) - shared <= _LONG_TEXT]
-        yield from (dict(short[first : first + most]) for first in range(0, len(short), most))
-        yield from ({id: text} for id, text in alike if len(text) - shared > _LONG_TEXT)

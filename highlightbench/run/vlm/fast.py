@@ -13,7 +13,7 @@ from ..backend import Group
 from .branch import Branch
 from .copied_cache import CopiedCache
 from .plain import PlainPath, without_cudnn_attention
-from .reply import Reply
+from .reply import GrowingReply
 from .tree_cache import TreeCache
 
 # How far the first logits may be from the plain path's, as a share of their spread. On SmolVLM-256M,
@@ -56,7 +56,7 @@ class FastPath:
     def default_batch_size(self, cap: int) -> int:
         if self.cache_class is CopiedCache:
             return 32 if self._on_cpu else 64
-        # Long replies run out of memory late, when a new start costs most, so they begin with less.
+        # Long replies run out of memory late, when restarting the batch costs most, so theirs is smaller.
         return 64 if self._on_cpu else 512 if cap <= 2048 else 128
 
     def prepare(self, groups: Sequence[Group]) -> _Batch:
@@ -83,7 +83,7 @@ class FastPath:
         return batch
 
     @torch.no_grad()
-    def generate(self, batch: _Batch, replies: Mapping[str, Reply]) -> Iterator[Reply]:
+    def generate(self, batch: _Batch, replies: Mapping[str, GrowingReply]) -> Iterator[GrowingReply]:
         """Fills in the replies, and gives each as soon as it ends."""
         cache, logits = self._start(batch) if self.check_error is not None else self._checked_start(batch)
         branches = batch.branches
@@ -123,7 +123,6 @@ class FastPath:
                 for branch in batch.branches:
                     if 0 <= branch.image - first < len(positions):
                         branch.position = positions[branch.image - first]
-                # Under autocast, this is not the type of the weights.
                 self._dtype = _coarsest_dtype(prefixes)
                 cache.store_prefixes(first, prefixes)
             return cache, cache.read(batch.branches)
@@ -153,9 +152,9 @@ class FastPath:
             if is_out_of_memory(error):
                 raise
             raise NotShareableError(f"trying it raised {type(error).__name__}: {error}") from error
-        # The smallest image is the cheapest to repeat, and its last question has the most to ignore.
+        # Check the smallest image, which is cheapest, by its last question, whose mask hides the most.
         branch = min(reversed(batch.branches), key=lambda branch: batch.prefix_lengths[branch.image])
-        if isinstance(cache, CopiedCache):  # There the shortest prompt has, as it is padded most.
+        if isinstance(cache, CopiedCache):  # There the shortest prompt is masked most, being padded.
             branch = min(batch.branches, key=lambda branch: cache.lengths[branch.number])
         group = batch.groups[branch.image]
         _, inputs = self.plain.prepare([Group({branch.id: group.prompts[branch.id]}, group.load_image)])
@@ -178,8 +177,11 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 def _coarsest_dtype(cache: Any) -> torch.dtype:
-    values = [getattr(layer, "values", None) for layer in cache.layers]
-    return min((own.dtype for own in values if own is not None), key=lambda dtype: dtype.itemsize)
+    """What the model computes in. Under autocast, that is not the type of its weights, or even its cache."""
+    values = [own for layer in cache.layers if (own := getattr(layer, "values", None)) is not None]
+    dtypes, device = [own.dtype for own in values], values[0].device.type
+    dtypes += [torch.get_autocast_dtype(device)] if torch.is_autocast_enabled(device) else []
+    return min(dtypes, key=lambda dtype: dtype.itemsize)
 
 
 def _own_endings(prompts: list[list[int]]) -> list[list[int]]:

@@ -10,7 +10,7 @@ from transformers import GenerationConfig, LogitsProcessorList, PreTrainedModel,
 
 from ..backend import Group
 from .prompter import Prompter
-from .reply import Reply
+from .reply import GrowingReply
 from .vision_cache import VisionCache
 
 
@@ -64,7 +64,9 @@ class PlainPath:
         if self.context and (too_long := [id for id, count in tokens.items() if count >= self.context]):
             raise TooLongError(too_long)
 
-    def generate(self, prepared: tuple[list[str], Any], replies: Mapping[str, Reply]) -> Iterator[Reply]:
+    def generate(
+        self, prepared: tuple[list[str], Any], replies: Mapping[str, GrowingReply]
+    ) -> Iterator[GrowingReply]:
         """Fills in the replies. They take each token and say when they end, just as on the fast path."""
         ids, inputs = prepared
         rows = [replies[id] for id in ids]

@@ -129,7 +129,12 @@ class Prompter:
     ) -> str:
         try:
             return self._processor.apply_chat_template(
-                turns, add_generation_prompt=add_generation_prompt, tokenize=False, **switches
+                turns,
+                add_generation_prompt=add_generation_prompt,
+                tokenize=False,
+                # Given none, SmolVLM's processor in transformers 5.18 logs a warning for every prompt.
+                processor_kwargs={"padding": False},
+                **switches,
             )
         except TemplateError as error:
             raise InputError(f"the model's chat template refuses the prompt: {error}") from error

@@ -34,7 +34,7 @@ class Rules:
         return torch.multinomial(scores.softmax(-1), 1)[:, 0].tolist()
 
 
-class Reply:
+class GrowingReply:
     """Free text, which ends with one of the model's end tokens or at the cap."""
 
     def __init__(self, id: str, rules: Rules) -> None:
@@ -44,11 +44,11 @@ class Reply:
         self.details: dict[str, object] = {}
         self._cap = rules.cap
         self._has_end_token = False
-        # A character a token, so that looking for a loop is one `rfind`.
+        # The tokens as a string, one character each, so that looking for a loop is one `rfind`.
         self._letters = ""
 
     @classmethod
-    def not_run(cls, id: str, rules: Rules) -> "Reply":
+    def not_run(cls, id: str, rules: Rules) -> "GrowingReply":
         """The empty reply to a prompt that fills the model's context."""
         reply = cls(id, rules)
         reply.finish_reason, reply.details = "length", {"prompt_too_long": True}

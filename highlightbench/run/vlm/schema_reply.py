@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...scoring.thinking import THOUGHT_MARKS, without_thinking
 from ..schema import answer_schema
 from .prompter import Prompter
-from .reply import Reply, Rules
+from .reply import GrowingReply, Rules
 
 try:
     from llguidance import LLMatcher, LLTokenizer
@@ -61,7 +61,7 @@ class Grammars:
         }
         return {token for token in firsts if tokenizer.decode([token]).strip()}
 
-    def reply(self, id: str, rules: Rules, prompt: str) -> Reply:
+    def reply(self, id: str, rules: Rules, prompt: str) -> GrowingReply:
         return SchemaReply(id, rules, prompt, self)
 
     def matcher(self, schema: dict[str, object]) -> LLMatcher:
@@ -75,7 +75,7 @@ class Grammars:
         return self._matchers[text].deep_copy()
 
 
-class SchemaReply(Reply):
+class SchemaReply(GrowingReply):
     """The model's own choice stands wherever the schema allows it and the answer can still end by the cap."""
 
     def __init__(self, id: str, rules: Rules, prompt: str, grammars: Grammars) -> None:

@@ -20,7 +20,7 @@ from .plain import core_of
 _PREFIX, _NOBODY = -1, -2
 _ALIGNMENT = 64  # Kernels want round widths, and on a CPU are compiled anew for each.
 _USUAL_REPLY = 32
-_WORTH_CLOSING_UP = 0.8
+_COMPACT_BELOW = 0.8
 _IMPLEMENTATION = "highlightbench_tree"
 
 
@@ -33,10 +33,10 @@ class TreeCache:
         self._model, self._core = model, core_of(model)
         self._filled = list(prefix_lengths)
         # A guess at the slots that each row will need after its prefix.
-        rooms = [0] * len(prefix_lengths)
+        needed = [0] * len(prefix_lengths)
         for branch in branches:
-            rooms[branch.image] += len(branch.unread) + _USUAL_REPLY
-        slots = torch.arange(_aligned(max(prefix_lengths) + max(rooms)))
+            needed[branch.image] += len(branch.unread) + _USUAL_REPLY
+        slots = torch.arange(_aligned(max(prefix_lengths) + max(needed)))
         self._owners = torch.where(slots < torch.tensor(prefix_lengths)[:, None], _PREFIX, _NOBODY)
         self._row_of = {image: image for image in range(len(prefix_lengths))}
         # For each layer, keys and values of the shape (image, head, slot, channel).
@@ -139,21 +139,21 @@ class TreeCache:
             width = _aligned(max(self._filled))
             owners = self._owners[:, None, :width].to(query.device)
             askers = owners.new_full((len(owners), max(self._counts), 1), _PREFIX)
-            reach = torch.zeros_like(askers)
-            askers[rows, turns, 0], reach[rows, turns, 0] = questions, slots
-            earlier = torch.arange(width, device=query.device) <= reach
+            own_slots = torch.zeros_like(askers)
+            askers[rows, turns, 0], own_slots[rows, turns, 0] = questions, slots
+            earlier = torch.arange(width, device=query.device) <= own_slots
             visible = (owners == _PREFIX) | ((owners == askers) & earlier)
             mask = query.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
             self._on_device[query.device] = rows, slots, turns, mask
         return self._on_device[query.device]
 
     def _drop_finished(self, runs: Sequence[tuple[int, int, int]]) -> None:
-        """Closes up the rows and slots that nobody reads any more, once that saves enough to be worth it."""
+        """Removes the rows and slots of finished questions, once that frees a fifth of the cache."""
         images = sorted({image for image, _, _ in runs})
         rows = torch.tensor([self._row_of[image] for image in images])
         live = torch.isin(self._owners[rows], torch.tensor([_PREFIX, *(question for _, question, _ in runs)]))
         filled = live.sum(1).tolist()
-        if len(rows) * max(filled) > _WORTH_CLOSING_UP * len(self._filled) * max(self._filled):
+        if len(rows) * max(filled) > _COMPACT_BELOW * len(self._filled) * max(self._filled):
             return
         slots = live.argsort(dim=1, descending=True, stable=True)[:, : _aligned(max(filled) * 5 // 4)]
         self._row_of, self._filled = {image: row for row, image in enumerate(images)}, filled

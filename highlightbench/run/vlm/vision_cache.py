@@ -48,7 +48,7 @@ class _Store:
         self._outputs[key] = output
         self.bytes += _size(output)
         while self.bytes > self.most_bytes:
-            # Dropping the oldest would leave nothing of use to a second pass over slightly too many images.
+            # Always dropping the oldest would miss every time on a second pass over slightly too many images.
             older = list(self._outputs)[: len(self._outputs) // 2 + 1]
             self.bytes -= _size(self._outputs.pop(self._random.choice(older)))
 
