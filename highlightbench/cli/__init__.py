@@ -9,7 +9,7 @@ import codecs
 import io
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import TypeAlias
 
@@ -35,6 +35,11 @@ def positive_int(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number of 1 or more, not {text!r}")
     return int(text)
+
+
+def counts_in_words(counts: Mapping[str, int]) -> str:
+    """A split's size: "1 image, 11 questions"."""
+    return ", ".join(f"{count:,} {noun[:-1] if count == 1 else noun}" for noun, count in counts.items())
 
 
 def _as_json_escapes(error: UnicodeError) -> tuple[str, int]:

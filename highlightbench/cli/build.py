@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from ..build.recipe import SEED, TABLES
-from . import Commands, build_real, positive_int
+from . import Commands, build_real, counts_in_words, positive_int
 
 _ABOUT = {
     "synthetic": "invented tables, with questions of all 21 subtasks",
@@ -48,5 +48,5 @@ def _build(arguments: argparse.Namespace) -> None:
         print(json.dumps({"config": config, "folder": str(folder), "splits": splits}))
         return
     for split, counts in splits.items():
-        print(f"{split}: {counts['images']:,} images, {counts['questions']:,} questions")
+        print(f"{split}: {counts_in_words(counts)}")
     print(f"Written to {folder}")

@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import Commands, positive_int
+from . import Commands, counts_in_words, positive_int
 
 _LISTED_REASONS = 20
 
@@ -84,7 +84,7 @@ def _in_words(summary: dict) -> str:
             f"Not built, since the paper does not print them: {unprinted} of the tables in its source"
         )
     for split, counts in summary["splits"].items():
-        lines.append(f"{split}: {counts['images']:,} images, {counts['questions']:,} questions")
+        lines.append(f"{split}: {counts_in_words(counts)}")
     kind = "The standard subset" if summary["standard"] else "This set, which is not the standard subset,"
     lines.append(f"{kind} is in {summary['folder']}; {RECORD_NAME} there lists all that was left out.")
     if "standard_folder" in summary:

@@ -64,7 +64,7 @@ def _export_chats(arguments: argparse.Namespace) -> None:
 
     out, dials, levels = arguments.out, arguments.dial, arguments.level
     if arguments.config == "synthetic" and (dials or levels):
-        raise InputError("--dial and --level choose rungs of the ladder, and synthetic has none")
+        raise InputError("--dial and --level choose tables of the ladder, so drop --config synthetic")
     if arguments.config == "ladder" and not dials:
         dials = list(DIALS)
     files, rows = write_chats(

@@ -281,3 +281,5 @@ def test_a_prompt_past_the_context_gets_no_answer_and_holds_up_no_other(monkeypa
     assert len(answers) == 5 and answers["0.0"].details["tokens"] > 0 < answers["1.1"].details["tokens"]
     for id in ("0.1", "0.2", "1.0"):
         assert (answers[id].prediction, answers[id].details["prompt_too_long"]) == ("", True)
+    alone = backend_of(model, processor, plain=plain)
+    assert len(list(alone.answer(groups_of((WIDE, [LONG]))))) == 1 and "path" in alone.notes

@@ -129,6 +129,7 @@ class TransformersBackend(Backend):
                 # Past its context a model writes noise, which under a schema would pass for a wrong answer.
                 answered.update(error.ids)
                 self._say_too_long()
+                self._take_notes(path, size)
                 yield from (GrowingReply.not_run(id, rules) for id in error.ids)
                 continue
             except NotShareableError as reason:
