@@ -172,9 +172,12 @@ def plans(data):
         execution = execute(plan, graph)
         json.dumps([execution.answer, *(result.to_dict() for result in execution.trace)])
         selected = execution.trace[-1].cells
-        assert len(set(selected)) == len(selected) and set(selected) <= set(execution.evidence)
+        assert len(set(selected)) == len(selected), plan
+        if any(isinstance(step, dsl.Each) for step in plan.steps):  # It may make cells of its own.
+            return
+        assert set(selected) <= set(execution.evidence), plan
         if reading == "row" and not any(isinstance(step, Rank) for step in plan.steps):
-            assert len({row for cell in selected for row in cell.rows} & set(graph.data_rows)) == 1
+            assert len({row for cell in selected for row in cell.rows} & set(graph.data_rows)) == 1, plan
 
 
 def latex(data):

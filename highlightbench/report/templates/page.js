@@ -116,7 +116,7 @@ function card(entry) {
   if (labels.subtask.has(entry.subtask) && data.asks[entry.subtask]) {
     part("asks").textContent = `This subtask asks: ${data.asks[entry.subtask]}.`;
   }
-  // One question's flip may be luck, so only the net figures name a cause. Its replies speak for it.
+  // One question's flip may be luck, so a case shows its replies, and only the net figures name a cause.
   const placing = entry.isTraced ? ["subtask"] : ["cause", "subtask", "variant"];
   for (const name of ["reason", "stage", ...placing, ...(labels.run.size > 1 ? ["run"] : [])]) {
     for (const value of [entry[name]].flat()) {
@@ -155,7 +155,7 @@ function setAddress(wanted, newPage = 1, method = "pushState") {
   followAddress();
 }
 
-// The keyboard's focus goes where the eye does.
+// Move the keyboard's focus too.
 function goToList() {
   byId("failures").scrollIntoView();
   byId("count").focus();
@@ -172,7 +172,7 @@ for (const name of Object.keys(labels)) {
   select.addEventListener("change", () => setAddress(new Map(filters).set(name, select.value)));
   selects.set(name, select);
 }
-// One search is one step back, however many keys it took.
+// A search adds one entry to the history, however many keys it took.
 search.addEventListener("input", () =>
   setAddress(new Map(filters).set("search", search.value), 1, filters.has("search") ? "replaceState" : "pushState"),
 );
