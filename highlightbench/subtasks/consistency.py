@@ -22,7 +22,7 @@ def _propose_column(draw: Draw) -> Slots:
 def _propose_cell(draw: Draw) -> Slots:
     cells = draw.graph.data_cells
     gap = draw.pick(cell for cell in cells if cell.missing)
-    # A cell that is not missing shares a row or column with a gap, so that neither name gives the answer away.
+    # A cell with a value shares a row or column with a gap, so that neither name gives the answer away.
     in_line = (
         cell for cell in cells if not cell.missing and (cell.row == gap.row or cell.column == gap.column)
     )
