@@ -66,12 +66,17 @@ def test_several_prefixes_in_a_pass_as_on_a_gpu(architecture, images):
     assert backend.notes["path"] == "fast"
 
 
+def test_a_batch_of_lone_questions_holds_few_images():
+    assert list(map(len, make_batches(groups_of(*[(WIDE, [SHORT])] * 30), 64, True))) == [12, 12, 6]
+    assert list(map(len, make_batches(groups_of(*[(None, [SHORT])] * 30), 64, True))) == [30]
+
+
 def test_long_texts_are_read_as_prefixes_and_in_small_batches():
     model, processor = build("llava")
     table = "| 1.5 " * 200
     texts = [SHORT, table + "Why?", "And?", table + SHORT, "Other " + table]
     groups = groups_of((WIDE, texts), (TALL, [table + "a" * 1100, table + "b" * 1100]))
-    parts = [[list(group.prompts) for group in batch] for batch in make_batches(groups, 5)]
+    parts = [[list(group.prompts) for group in batch] for batch in make_batches(groups, 5, True)]
     assert parts == [[["0.0", "0.2"], ["0.1", "0.3"]], [["0.4"], ["1.0"]], [["1.1"]]]
     assert tokens_of(backend_of(model, processor, 4), groups) == solo(model, processor, groups, 4)
 

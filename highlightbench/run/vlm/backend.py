@@ -113,7 +113,7 @@ class TransformersBackend(Backend):
         while groups := unanswered(groups, answered):
             path = self._paths[0]
             size = self._batch_size or path.default_batch_size(cap)
-            batches = make_batches(groups, size)
+            batches = make_batches(groups, size, self._plain.core.device.type == "cpu")
             try:
                 with ThreadPoolExecutor(1) as preparer:
                     coming = preparer.submit(path.prepare, batches[0])

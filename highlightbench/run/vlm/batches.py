@@ -10,17 +10,22 @@ from ..backend import Group
 _MAX_QUESTIONS_A_PREFIX = 32
 # In characters. A question is shorter, and a table as text is often ten times as long.
 _LONG_TEXT = 1000
+# Two batches' images wait in main memory, preprocessed, at up to 90 MB each for SmolVLM. When that runs
+# out the process is killed, with no error to shrink the batch on.
+_MOST_IMAGES, _MOST_IMAGES_ON_CPU = 96, 12
 
 
-def make_batches(groups: Sequence[Group], size: int) -> list[list[Group]]:
+def make_batches(groups: Sequence[Group], size: int, on_cpu: bool) -> list[list[Group]]:
     """Batches of at most `size` questions, and fewer if one is long, as rows are padded to the longest."""
+    most_images = _MOST_IMAGES_ON_CPU if on_cpu else _MOST_IMAGES
     batches: list[list[Group]] = []
     count = longest = 0
     for group in groups:
         for part in _sharing_a_prefix(group.prompts, min(size, _MAX_QUESTIONS_A_PREFIX)):
             own_longest = max(_LONG_TEXT, *map(len, part.values()))
             count, longest = count + len(part), max(longest, own_longest)
-            if not batches or count * longest > size * _LONG_TEXT:
+            has_no_room = group.load_image and batches and len(batches[-1]) >= most_images
+            if not batches or has_no_room or count * longest > size * _LONG_TEXT:
                 batches.append([])
                 count, longest = len(part), own_longest
             batches[-1].append(Group(part, group.load_image))
