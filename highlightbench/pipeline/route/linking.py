@@ -1,16 +1,16 @@
 """Finds where a question names rows and columns: in full, in part, abbreviated, mistyped or misread."""
 
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import combinations, product
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA, Prefix
 
-from ...table import Docgraph
+from ...table.docgraph import LEVEL_JOINER, Docgraph
 from .words import (
     FUNCTION_WORDS,
     METRICS,
@@ -25,20 +25,22 @@ from .words import (
 )
 
 # How sure each kind of match is. A mention keeps its surest kind, so `BERT` does not also name `BERT-large`.
-_VERBATIM, _EXACT, _UNSIGNED, _UNBRACKETED, _PART = 1.0, 0.99, 0.98, 0.97, 0.9
-_MISREAD, _ABBREVIATED, _MISTYPED = 0.998, 0.95, 0.88
+_FULL, _VERBATIM, _EXACT, _UNSIGNED, _UNBRACKETED, _PART = 1.0, 0.998, 0.99, 0.98, 0.97, 0.9
+_MISREAD, _ABBREVIATED, _MISTYPED = 0.996, 0.95, 0.88
 
 # Signs that tell labels apart: `Ours+`, `BERT*`.
 _SIGNS = frozenset("+±*†‡✓✗")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_LOOKALIKES = str.maketrans("olisbz±", "011582+")
+_LOOKALIKES = str.maketrans("olisbz±√⋆∗_|", "011582+✓**-1", "/.,:;()[]{}'\"")
 # These make another name of a short one: `CER`, `EER`.
 _FAINT_LOOKALIKES = str.maketrans("cfvh", "etu8")
 _MAX_LOOSE_WORDS = 16
-_LEAST_LIKENESS, _LEAST_LEAD = 70, 5
+_LEAST_LIKENESS = 70
 # `English to German` is `En-De`, and `tokens per second` is `Tokens/s`.
 _LINKS = ("to", "into", "per", "and")
 _TERM_ENDS = ("match", "rate", "rank", "gain", "distance")
+_GROUP_NOUNS = ("group", "section", "block")
+_WITHIN = {("row", "of"), ("row", "under"), ("column", "of"), ("column", "under"), ("under",), ("of",)}
 
 # An axis (`row`, `column`, or `stub` for the header above the row labels) and a position on it.
 Target = tuple[str, int]
@@ -79,16 +81,15 @@ class LabelIndex:
     """Every name that a table's rows and columns go by."""
 
     def __init__(self, graph: Docgraph, was_read: bool = False) -> None:
-        self._printed = [
-            (target, label, _look(_words_of(label))) for target, label in _joined_labels(graph) if was_read
-        ]
-        levels = list(_levels(graph))
-        self._verbatim: dict[Words, set[Target]] = defaultdict(set)
-        for target, label in (*levels, *_joined_labels(graph)):
-            # A label that is all signs, such as `%`, is a name only in quotes.
-            if label.strip():
-                tokens = tokenize(label if _words_of(label) else f'"{label}"')
-                self._verbatim[tuple(token.text for token in tokens)].add(target)
+        self._was_read = was_read
+        # Each run of a label's levels, as the tokens that it has in a question.
+        self._verbatim: dict[Words, dict[Target, float]] = defaultdict(dict)
+        self._printed: dict[Words, str] = {}
+        for target, label, quality in _runs_of_levels(graph, was_read):
+            if texts := _quoted_texts(label):
+                self._verbatim[texts][target] = max(quality, self._verbatim[texts].get(target, 0))
+                self._printed[texts] = label
+        levels = [(target, level) for target, label in _labels(graph) for level in label]
         self._names: dict[Words, dict[Target, float]] = defaultdict(dict)
         for target, level in levels:
             for words, quality in _names_of(level):
@@ -120,36 +121,66 @@ class LabelIndex:
             options = [(best[m.start][0] + m.worth, [*best[m.start][1], m]) for m in ending_at[end]]
             best.append(max([best[-1], *options], key=lambda option: option[0]))
         found = _whole_words(best[-1][1], tokens)
-        for nearest in self._nearest_to_quoted(tokens, found):
-            found = [m for m in found if m.end <= nearest.start or m.start >= nearest.end] + [nearest]
+        for quoted in list(self._quoted_mentions(tokens, found)):
+            found = [m for m in found if m.end <= quoted.start or m.start >= quoted.end] + [quoted]
         return sorted(found, key=lambda mention: mention.start)
 
-    def _nearest_to_quoted(self, tokens: Sequence[Token], found: Sequence[Mention]) -> Iterator[Mention]:
-        """In a table that was read from pixels, a name in quotes means the one label that is much like it."""
-        marks = [index for index, token in enumerate(tokens) if token.text == '"' and token.quoted]
-        for start, end in zip((mark + 1 for mark in marks[::2]), marks[1::2], strict=False):
-            inside = [m for m in found if start <= m.start < end]
+    def _quoted_mentions(self, tokens: Sequence[Token], found: Sequence[Mention]) -> Iterator[Mention]:
+        """A label in quotes is that label, whatever it holds: other labels, everyday words or more quotes."""
+        texts = tuple(token.text for token in tokens)
+        for start, end, label in self._quotations(texts):
+            if max(self._verbatim.get(label, {}).values(), default=0) >= _VERBATIM:
+                yield self._as_printed(label, texts, start, end)
+                continue
+            inside = [mention for mention in found if start <= mention.start < end and mention.is_whole]
             covered = {index for mention in inside for index in range(mention.start, mention.end)}
-            is_found = inside and set.intersection(*(set(mention.targets) for mention in inside))
-            if self._printed and not (
-                is_found and all(n in covered or not _counts(tokens[n]) for n in range(start, end))
-            ):
-                look = _look([token.text for token in tokens[start:end] if _counts(token)])
-                likeness = sorted(
-                    ((fuzz.ratio(look, other), target, label) for target, label, other in self._printed),
-                    reverse=True,
-                )
-                (best, target, label), second = likeness[0], likeness[1][0] if likeness[1:] else 0
-                if best >= _LEAST_LIKENESS and best - second >= _LEAST_LEAD:
-                    note = f'"{as_typed(tokens[start:end])}" is taken to be the {target[0]} {label!r}'
-                    yield Mention(start, end, {target: _MISREAD}, len(look), note)
+            is_found = all(n in covered or not _counts(tokens[n]) for n in range(start, end)) and (
+                inside and set.intersection(*(set(mention.targets) for mention in inside))
+            )
+            if self._was_read and not is_found and (nearest := self._nearest(label)):
+                mention = self._as_printed(nearest, texts, start, end)
+                surest = {
+                    target: _MISREAD for target, sure in mention.targets.items() if sure == mention.quality
+                }
+                note = f'"{as_typed(tokens[start:end])}" is taken to be {self._printed[nearest]!r}'
+                yield replace(mention, targets=surest, note=note)
+
+    def _quotations(self, texts: Words) -> list[tuple[int, int, Words]]:
+        """What stands in quotes, and where. The `"AP" column under "COCO"` is one label, `COCO / AP`."""
+        marks = [index for index, text in enumerate(texts) if text == '"']
+        quotations: list[tuple[int, int, Words]] = []
+        while marks[1:]:
+            start = marks[0] + 1
+            end = max((end for end in marks[1:] if texts[start:end] in self._verbatim), default=marks[1])
+            marks, label = [mark for mark in marks if mark > end], texts[start:end]
+            for _, last, inner in quotations[-1:]:
+                if texts[last + 1 : start - 1] in _WITHIN and (*label, "/", *inner) in self._verbatim:
+                    start, label = quotations.pop()[0], (*label, "/", *inner)
+            quotations.append((start, end, label))
+        return quotations
+
+    def _nearest(self, texts: Words) -> Words | None:
+        """The one label that these may have been misread as. `ViT-B` is no misreading of `ViT-L`."""
+        likeness = {other: fuzz.ratio(_look(texts), _look(other)) for other in self._verbatim}
+        best = max(likeness.values(), default=0)
+        nearest, *others = [other for other in likeness if likeness[other] == best] or [()]
+        ours, theirs = tuple({*texts} - {*nearest}), tuple({*nearest} - {*texts})
+        is_another = best < 100 and _details(ours) and _details(theirs) and "".join(ours + theirs).isascii()
+        return None if others or best < _LEAST_LIKENESS or is_another else nearest
+
+    def _as_printed(self, label: Words, texts: Words, start: int, end: int) -> Mention:
+        """A line's full label names it alone, though it may also be a level of other labels."""
+        targets = dict.fromkeys(self._misread(label), _MISREAD) | self._verbatim[label]
+        if not set(_GROUP_NOUNS).isdisjoint(texts[max(start - 2, 0) : start] + texts[end : end + 2]):
+            targets = {target: min(quality, _VERBATIM) for target, quality in targets.items()}
+        return Mention(start, end, targets, len("".join(label)))
 
     def _loose_mentions(self, tokens: Sequence[Token]) -> Iterator[Mention]:
         kept = [index for index, token in enumerate(tokens) if _counts(token)]
         for first, start in enumerate(kept):
             words: Words = ()
             for last in kept[first : first + self._most_words]:
-                if words and tokens[last - 1].text in "?\n":
+                if words and tokens[last - 1].text in '?\n"':
                     break
                 words += (tokens[last].text,)
                 if mention := self._match(words, start, last + 1):
@@ -160,18 +191,18 @@ class LabelIndex:
     ) -> Iterator[Mention]:
         """Labels with their signs, which may be all that tells them apart: `SCOUTER−`, `△ANLS`."""
         texts = tuple(token.text for token in tokens)
-        for start, length in itertools.product(range(len(texts)), set(map(len, self._verbatim))):
+        for start, length in product(range(len(texts)), set(map(len, self._verbatim))):
             span, end = texts[start : start + length], start + length
             ends_a_word = end == len(texts) or (end < len(texts) and not tokens[end].joined)
-            if ends_a_word and span in self._verbatim:
-                targets = dict(loose[start, end].targets) if (start, end) in loose else {}
-                targets |= dict.fromkeys(self._misread(span), _MISREAD)
-                targets |= dict.fromkeys(self._verbatim[span], _VERBATIM)
-                yield Mention(start, end, targets, len("".join(span)))
+            # A label that is all signs, such as `%`, is a name only in quotes.
+            if ends_a_word and span in self._verbatim and any(map(_counts, tokens[start:end])):
+                mention = self._as_printed(span, texts, start, end)
+                targets = loose[start, end].targets if (start, end) in loose else {}
+                yield replace(mention, targets=targets | mention.targets)
 
     def _misread(self, texts: Words) -> Iterator[Target]:
         """Where a level that is printed several times was read differently: `Dice` here and `Dlce` there."""
-        words = [text for text in texts if text[-1].isalnum() or text in _SIGNS]
+        words = tuple(text for text in texts if text[-1].isalnum() or text in _SIGNS)
         spelling = "".join(words)
         for name in self._by_look.get(_look(words), ()):
             if "".join(name) != spelling and len(spelling) > 2:
@@ -227,20 +258,35 @@ class LabelIndex:
         return [first for first in self._by_first_word if _same_word(word, first)]
 
 
-def _levels(graph: Docgraph) -> Iterator[tuple[Target, str]]:
-    for row, levels in graph.row_levels.items():
-        yield from ((("row", row), level) for level in levels)
-    for group, rows in graph.groups.items():
-        yield from ((("row", row), group) for row in rows)
-    for column, levels in graph.column_levels.items():
-        yield from ((("column", column), level) for level in levels)
+def _labels(graph: Docgraph) -> Iterator[tuple[Target, Words]]:
+    """The levels of each line's label, and the name of its group."""
     for column in range(graph.label_columns):
-        yield from ((("stub", column), cell.text) for cell in graph.header_cells(column))
+        yield ("stub", column), tuple(cell.text for cell in graph.header_cells(column))
+    yield from ((("column", column), levels) for column, levels in graph.column_levels.items())
+    yield from ((("row", row), levels) for row, levels in graph.row_levels.items())
+    yield from ((("row", row), (group,)) for group, rows in graph.groups.items() for row in rows)
 
 
-def _joined_labels(graph: Docgraph) -> Iterator[tuple[Target, str]]:
-    yield from ((("row", row), label) for row, label in graph.row_labels.items())
-    yield from ((("column", column), label) for column, label in graph.column_labels.items())
+def _runs_of_levels(graph: Docgraph, was_read: bool) -> Iterator[tuple[Target, str, float]]:
+    full: dict[str, dict[int, str]] = {"stub": {}, "row": graph.row_labels, "column": graph.column_labels}
+    labels = list(_labels(graph))
+    for (axis, index), levels in labels:
+        for start, end in combinations(range(len(levels) + 1), 2):
+            run = LEVEL_JOINER.join(levels[start:end])
+            yield (axis, index), run, _FULL if run == full[axis].get(index) else _VERBATIM
+    # The reader may have ended a heading's span too soon, and left the lines beside it with no heading.
+    for axes, step in product((("row",), ("stub", "column")), (1, -1)) if was_read else ():
+        headed: Words = ()
+        for target, levels in [label for label in labels[::step] if label[0][0] in axes]:
+            if len(levels) >= len(headed):
+                headed = levels
+            elif levels and LEVEL_JOINER.join(levels) == full[target[0]].get(target[1]):
+                yield target, LEVEL_JOINER.join(headed[: -len(levels)] + levels), _PART
+
+
+@lru_cache(maxsize=4096)
+def _quoted_texts(label: str) -> Words:
+    return tuple(token.text for token in tokenize(f'"{label}"')[1:-1])
 
 
 def _counts(token: Token) -> bool:
@@ -296,9 +342,11 @@ def _initials(words: Words) -> str:
     return ""
 
 
-def _look(words: Sequence[str]) -> str:
+@lru_cache(maxsize=8192)
+def _look(words: Words) -> str:
     """The same for spellings that OCR confuses."""
-    look = "".join(words).replace("rn", "m").replace("vv", "w").replace("cl", "d").translate(_LOOKALIKES)
+    look = "".join(words).replace("rn", "m").replace("vv", "w").replace("cl", "d").replace("△", "delta")
+    look = look.translate(_LOOKALIKES)
     return look.translate(_FAINT_LOOKALIKES) if len(look) > 4 else look
 
 
@@ -340,17 +388,18 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=\w{3})(ing|ed|e|(?<=l)y|ly)$", "", word)
 
 
+def _details(words: Words) -> list[str]:
+    """The numbers and short words, in which one letter makes another name."""
+    return [word for word in words if word[-1].isalnum() and (len(word) < 3 or not word.isalpha())]
+
+
 def _is_slip(typed: Words, printed: Words) -> bool:
     """Whether two near spellings are one name. `ViT-B` is not `ViT-L`, nor is `test` `text`."""
-
-    def details(words: Words) -> list[str]:
-        return [word for word in words if len(word) < 3 or not word.isalpha()]
-
     both_english = all(
         is_english(word) and (len(word) < 6 or is_known(word)) for word in set(typed) ^ set(printed)
     )
     is_near = typed[0][0] == printed[0][0] or OSA.distance("".join(typed), "".join(printed)) == 1
-    return is_near and details(typed) == details(printed) and not both_english and len("".join(printed)) > 3
+    return is_near and _details(typed) == _details(printed) and not both_english and len("".join(printed)) > 3
 
 
 def _whole_words(mentions: list[Mention], tokens: Sequence[Token]) -> list[Mention]:
