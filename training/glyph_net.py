@@ -1,6 +1,6 @@
 """Trains the reader's glyph net on phrases that it draws itself. docs/reading.md lists the fonts to install.
 
-python -m training.glyph_net /usr/share/fonts /usr/share/texmf/fonts/opentype
+python -m training.glyph_net /usr/share/fonts /usr/share/texmf/fonts
 """
 
 import argparse
@@ -105,7 +105,10 @@ def _resume(net: GlyphNet, path: Path, ink: torch.Tensor) -> None:
         for node in model.graph.node
         if node.op_type == "Conv"
     )
-    net.head.weight[: len(bias)], net.head.bias[: len(bias)] = weight, bias
+    # The alphabet may have grown at its end.
+    known = [*range(len(bias) - 5), *range(-5, 0)]
+    net.head.bias.fill_(-5)
+    net.head.weight[known], net.head.bias[known] = weight, bias
     for (convolution, norm, _), (weight, bias) in zip([*net.shapes, *net.context], layers, strict=True):
         convolution.weight.copy_(weight)
         norm.momentum = 1
@@ -120,7 +123,7 @@ def train(typesetter: Typesetter, steps: int, start: Path | None) -> GlyphNet:
     torch.manual_seed(0)
     net = GlyphNet().to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(net.parameters(), weight_decay=0.05, fused=True)
-    rate = 3e-3 if start else 5e-3
+    rate = 2e-3 if start else 5e-3
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps, pct_start=0.08)
     lines = [typesetter.line(random) for _ in range(2000)]
     if start:

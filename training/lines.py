@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,20 +13,20 @@ import numpy as np
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageFont
 
-from highlightbench.pipeline.read.glyphs import DIGIT_HEIGHT, scaled
+from highlightbench.pipeline.read.glyphs import ALPHABET, DIGIT_HEIGHT, scaled
 
-from .phrases import Run, phrase
+from .phrases import CALLIGRAPHIC, Run, phrase
 
 # Lato, Caladea, Cantarell, PT Serif and Cabin are left out, so that benchmarks can try unseen typefaces.
 _FAMILIES = re.compile(
     r"Carlito|Charis SIL|Comic Neue|DejaVu (Sans|Serif|Sans Mono)|EB Garamond|Free(Mono|Sans|Serif)|Inter"
-    r"|JetBrains Mono|Latin Modern (Roman|Sans|Mono|Roman Demi)|Liberation .*|Linux (Biolinum|Libertine) O"
+    r"|JetBrains Mono|Latin Modern (Roman|Sans|Mono|Roman Demi|Roman Caps)|Liberation .*|Linux (Biolinum|Libertine) O"
     r"|Noto (Sans|Serif)|Open Sans|PT (Mono|Sans)|Roboto( Condensed| Slab)?|STIXGeneral|Vollkorn"
     r"|TeX Gyre (Adventor|Bonum|Cursor|Heros|Pagella|Schola|Termes)"
 )
 _COMMON = re.compile(r"Latin Modern Roman$|Termes|Liberation S|Libertine|DejaVu Sans$")
 _SYMBOLS = re.compile(r"Latin Modern Math|STIX Math|DejaVu Sans")
-_OTHER_SHAPES = {"–": "−−–", "*": "**∗⋆", "✓": "✓✔", "✗": "✗✘"}
+_OTHER_SHAPES = {"–": "−−–", "*": "**∗⋆", "✓": "✓✓✔√", "✗": "✗✘", "Δ": "ΔΔ△", "~": "~∼", "'": "'’′"}
 _LARGE = 64
 _SCRIPT_SIZES = (38, 42, 45, 48, 52)
 _FILTERS = (Image.Resampling.BOX,) * 3 + (
@@ -62,6 +63,9 @@ class Line:
 class Typesetter:
     def __init__(self, font_folders: list[Path]) -> None:
         self.faces, self.symbols = [], []
+        # No OpenType font has the shapes of TeX's calligraphic capitals.
+        path = next(path for folder in font_folders for path in folder.rglob("lmsy10.pfb"))
+        self.calligraphic = Face(path, "", 0, True, frozenset())
         for path in sorted(path for folder in font_folders for path in folder.rglob("*.[ot]tf")):
             family, style = map(str, ImageFont.truetype(path).getname())
             wanted, has_symbols = _FAMILIES.fullmatch(family), _SYMBOLS.fullmatch(family)
@@ -95,7 +99,7 @@ class Typesetter:
         ink = ink[top : top + height + 2, left : left + width + 2]
         line = scaled(ink, DIGIT_HEIGHT / digit_height * random.lognormvariate(0, 0.1))
         columns = np.linspace(left, left + ink.shape[1], line.shape[1], endpoint=False) / full_width
-        text = "".join(text for text, _ in runs)
+        text = "".join(_as_read(character) for run, _ in runs for character in run)
         places = [
             ("", "^", "_").index(place) * (character not in " *†‡")
             for run, place in runs
@@ -109,13 +113,15 @@ class Typesetter:
         ink, styles = np.zeros((2 * size, width), np.uint8), np.full((width, 3), np.nan, np.float32)
         baseline, x = round(size * random.uniform(1.2, 1.35)), size * random.uniform(0.5, 0.7)
         space, tracking = random.uniform(0.65, 1.35), size * random.uniform(-0.03, 0.025)
-        ends = [x]
+        ends, has_small_capitals = [x], size == _LARGE and random.random() < 0.06
         for text, place in runs:
             small = max(6, round(random.choice(_SCRIPT_SIZES) * size / _LARGE)) if place else size
             drop = random.uniform(0.12, 0.25) if small > 0.72 * size or random.random() < 0.5 else 0
             shift = round(size * {"": 0, "^": -random.uniform(0.27, 0.44), "_": drop}[place])
             for character in text:
-                glyph, left, top, advance = self._shape(random, face, small, character)
+                is_small = has_small_capitals and "a" <= character <= "z" and not place
+                drawn = (round(0.78 * size), character.upper()) if is_small else (small, character)
+                glyph, left, top, advance = self._shape(random, face, *drawn)
                 left, top = max(0, round(x + left)), max(0, baseline + top + shift)
                 area = ink[top : top + len(glyph), left : left + glyph.shape[1]]
                 np.maximum(area, glyph[: len(area)], out=area)
@@ -139,12 +145,20 @@ class Typesetter:
         self, random: Random, face: Face, size: int, character: str
     ) -> tuple[np.ndarray, int, int, float]:
         """A character's glyph. Signs often come from another font, as mathematics or as a fallback."""
+        if character in CALLIGRAPHIC and size > max(_HINTED) and random.random() < 0.8:
+            return _glyph(self.calligraphic, size, _as_read(character))
         drawn = random.choice(_OTHER_SHAPES.get(character, character))
         if ord(drawn) not in face.characters or (drawn in "↑↓±×−" and random.random() < 0.4):
             face = random.choice([other for other in self.symbols if ord(drawn) in other.characters])
         if drawn in "↑↓" and size == _LARGE:
             size = random.choice([48, 64, 64, 64, 76])
         return _glyph(face, size, drawn)
+
+
+def _as_read(character: str) -> str:
+    """A letter of mathematics is read as the plain one."""
+    plain = unicodedata.normalize("NFKC", character)
+    return plain if len(plain) == 1 and plain in ALPHABET else "?"
 
 
 def _underline(random: Random, ink: np.ndarray, baseline: int, size: int) -> None:

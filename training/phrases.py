@@ -8,7 +8,32 @@ from random import Random
 from highlightbench.pipeline.read.glyphs import ALPHABET
 
 _WORDS = sorted(set(re.findall(r"\b[a-z]{2,11}\b", " ".join(topics.values()))))
-_LONE = ("-", "–", "—", "-", "–", "—", "N/A", "n/a", "NA", "✓", "✗", "×", "--", "OOM", "↑", "↓", "/", "*")
+_LONE = (
+    "-",
+    "–",
+    "—",
+    "-",
+    "–",
+    "—",
+    "N/A",
+    "n/a",
+    "NA",
+    "✓",
+    "✗",
+    "×",
+    "--",
+    "OOM",
+    "↑",
+    "↓",
+    "/",
+    "*",
+    "✓",
+)
+CALLIGRAPHIC = "𝒜ℬ𝒞𝒟ℰℱℱ𝒢ℋ𝒥𝒥𝒦ℒℒℳ𝒩𝒪𝒫ℛ𝒮𝒯𝒰𝒱𝒲𝒳𝒴"
+_ITALIC = [chr(code) for code in range(ord("𝐴"), ord("𝑧") + 1) if chr(code).isalpha()]
+_GREEK = "αβλμστργδεηθπφψξΔΔ𝛼𝛼𝛽𝛽𝜆𝜆𝜇𝜎𝜏𝜌𝛾𝛾𝛿𝛿𝛿𝜖𝜀𝜂𝜃𝜋𝜙𝜑𝜓𝜉"
+# The net learns only that it does not know these.
+_ACCENTED, _RARE = "éééèêëáàâäãíìïóôöõúüñçšžčøåÉÖÜ", "ΣΦΩΨΓΛΘζω⊕⊗∈∪∩°⋄♠♣♦★•←↔⇒∇∂€£"
 _UNITS = ("%", "%", "%", "%", "M", "B", "K", "k", "G", "T", "x", "×", "s", "ms", " ms", "h", " %", "GB", "m")
 
 # A run of text, and how it is set: "" in line, "^" raised or "_" lowered.
@@ -16,7 +41,7 @@ Run = tuple[str, str]
 
 
 def phrase(random: Random) -> list[Run]:
-    kind = random.choices([_value, _label, _lone, _noise], [60, 31, 4, 5])[0]
+    kind = random.choices([_value, _label, _formula, _lone, _noise], [54, 32, 6, 4, 4])[0]
     runs = kind(random)
     if kind is not _lone and random.random() < 0.2:
         arrow, space = random.choice("↑↓↑↓↑↓↑↓↑↓▲▼"), random.choice(["", " "])
@@ -87,7 +112,10 @@ def _word(random: Random) -> str:
     forms += [random.choice("mv#") + capitals, f"({word[:5]})", f"[{number}]", "(%)", word[:4].title() + "."]
     forms += [number + random.choice("oOoBbkKMxsdD"), word[:5].title() + random.choice(["", "v"]) + number]
     forms += ["".join(random.choices(string.ascii_letters + "IIlliooO", k=random.randint(2, 4)))]
-    return random.choices(forms, [15, 22, 20, 8, 8, 5, 3, 3, 3, 2, 3, 5, 4, 7])[0]
+    at = random.randrange(len(word))
+    forms += [word[:at].title() + random.choice(_ACCENTED) + word[at + 1 :], word.upper()]
+    forms += [word[:6].title() + number[:2] + random.choice(["", "", "B", "M", "k", "s"])]
+    return random.choices(forms, [15, 22, 20, 8, 8, 5, 3, 3, 3, 2, 3, 5, 4, 7, 5, 4, 4])[0]
 
 
 def _label(random: Random) -> list[Run]:
@@ -96,8 +124,23 @@ def _label(random: Random) -> list[Run]:
         text += random.choice([" ", " ", " ", " ", "-", "-", "-", "/", "@", " + ", "_", "=", ", "]) + _word(
             random
         )
-    script = random.choice(["†", "*", "‡", "+", _note(random), _word(random)[:4]]) * (random.random() < 0.14)
+    script = random.choice([*"†*‡+–§", _note(random), _symbol(random), *[_word(random)[:5]] * 3])
+    script *= random.random() < 0.2
     return [(text + "+" * (random.random() < 0.03), ""), (script, random.choice("^_"))]
+
+
+def _symbol(random: Random) -> str:
+    return random.choice(random.choices([_GREEK, CALLIGRAPHIC, _ITALIC, _RARE, "∞"], [35, 25, 28, 10, 2])[0])
+
+
+def _formula(random: Random) -> list[Run]:
+    """A header or a label with mathematics in it."""
+    before = random.choices(["", _word(random) + " ", _symbol(random) + random.choice("&/-|")], [6, 3, 1])[0]
+    script = random.choice(["", "", _symbol(random), _digits(random, 1), _word(random)[:4]])
+    relation = f" {random.choice('==<<>≤')} {_number(random)[:4]}"
+    after = random.choice(["", "", "", relation, relation, " " + _word(random), "(%)", "'"])
+    power = _digits(random, 1) * (after == relation and random.random() < 0.3)
+    return [(before + _symbol(random), ""), (script, random.choice("__^")), (after, ""), (power, "^")]
 
 
 def _lone(random: Random) -> list[Run]:

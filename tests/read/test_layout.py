@@ -144,3 +144,52 @@ def test_a_fill_that_hides_its_grid_lines_merges_no_cells(typeset):
     cells = f"[Model], [Dev], [Test], [Ant], {filled}, [1.5], [Bee], c(stroke: (top: none))[], [2.5], "
     graph = hb.read_table(typeset(table(cells + "[Cat], [9.0], [3.0]", 3, "0.5pt + luma(200)")))
     assert [cell.value for cell in graph.block(graph.data_rows, [1])] == ["41.0", None, "9.0"]
+
+
+def test_results_as_close_as_words_to_their_labels_and_each_other_are_parted(typeset):
+    rows = [[f"Method-{n} [{n}]", f"7{n}.25±0.3{n}", f"8{n}.50±0.1{n}"] for n in range(1, 6)]
+    cells = "".join(f'"{text}", ' for row in [["Model", "Cora", "Texas"], *rows] for text in row)
+    graph = hb.read_table(typeset(table(cells, 3, inset="(x: 1.6pt, y: 4pt)", align="center")))
+    assert [[text.replace(" ", "") for text in row] for row in texts(graph)[1:]] == [
+        [text.replace(" ", "") for text in row] for row in rows
+    ]
+
+
+def test_a_label_between_two_rows_stays_apart_from_the_close_cell_beside_it(typeset):
+    cells = "[Kind], [Model], [Dev], table.hline(), c(rowspan: 2)[Graph], [Hinge], [41.5], [Stare], [42.5], "
+    cells += "table.hline(), c(rowspan: 2)[Tensor], [Rotate], [43.5], [Tucker], [44.5]"
+    inset = "(x, _) => (x: if x < 2 { 2pt } else { 12pt }, y: 3pt)"
+    graph = hb.read_table(typeset(table(cells, 3, inset=inset, align="horizon")))
+    assert graph.groups == {"Graph": (1, 2), "Tensor": (3, 4)}
+
+
+def test_a_heading_alone_between_two_upright_rules_spans_all_their_columns(typeset):
+    cells = "[], [Hours], table.vline(), c(colspan: 3)[BLEU], table.vline(), [Rate], "
+    cells += f"[Lang], [paired], [Same], [Other], [Both], [(%)], [ar], {numbers(5)}[fa], {numbers(5, 5)}"
+    graph = hb.read_table(typeset(table(cells, 6, align="center")))
+    assert list(graph.column_labels.values())[1:4] == ["BLEU / Same", "BLEU / Other", "BLEU / Both"]
+
+
+def test_a_title_over_labels_and_data_heads_every_column(typeset):
+    cells = "c(colspan: 6)[Rotated digits], [Training algorithm], [A], [B], [C], [D], [E], table.hline(), "
+    graph = hb.read_table(
+        typeset(table(f"{cells}[ERM], {numbers(5)}[IRM], {numbers(5, 5)}", 6, align="center"))
+    )
+    assert list(graph.column_labels.values()) == [f"Rotated digits / {name}" for name in "ABCDE"]
+
+
+@pytest.mark.parametrize("degrees", [45, 60])
+def test_headers_may_be_printed_at_a_slant(typeset, degrees):
+    names = ["emergent", "perspective", "rumor", "semeval16", "argument"]
+    cells = "".join(f"rotate(-{degrees}deg, reflow: true)[{name}], " for name in names)
+    cells = f"[Model], {cells}table.hline(), [Small], {numbers(5)}[Large], {numbers(5, 5)}"
+    graph = hb.read_table(typeset(table(cells, 6, align="center + bottom")))
+    assert list(graph.column_labels.values()) == names
+
+
+def test_mathematics_in_a_header_keeps_its_letters_and_powers(typeset):
+    cells = "[Model], [$delta < 1.25$], [$delta < 1.25^2$], [64#super(typographic: false)[2]], [$cal(J)$], "
+    cells += f"table.hline(), [Small], {numbers(4)}[Large], {numbers(4, 4)}"
+    graph = hb.read_table(typeset(table(cells, 5, inset="(x: 10pt, y: 5pt)")))
+    labels = [label.replace(" ", "") for label in graph.column_labels.values()]
+    assert labels == ["δ<1.25", "δ<1.25²", "64²", "J"]

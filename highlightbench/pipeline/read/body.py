@@ -58,7 +58,13 @@ def _rows_of_lines(
         ]
         # Text runs on downwards, so a line must be much nearer to belong to the row below it.
         distance = min((max(y - other, 1.15 * (other - y)) for other in near), default=np.inf)
-        if distance <= 0.88 * pitch or (is_ruled and distance < 2.2 * sheet.unit):
+        # A label in the middle of its rows may be level with a rule that parts only their data.
+        is_on_rule = len(line) == 1 and sheet.across.parts(y - 0.6 * sheet.unit, y + 0.6 * sheet.unit, last)
+        if (
+            distance <= 0.88 * pitch
+            or (is_ruled and distance < 2.2 * sheet.unit)
+            or (is_on_rule and near[1:])
+        ):
             continue
         may_continue = len(line) == 1 and place > 0 and heights[place - 1] in near
         if may_continue and (

@@ -49,6 +49,8 @@ def _break(texts: list[float], rules: np.ndarray, usual: float, is_header: bool,
         # One rule closes a table, and the next opens another.
         is_blank = not any(foot[0] < y < head[0] for y in texts)
         differs = head[0] - foot[0] > 1.3 * unit and abs(foot[2:] - head[2:]).max() > unit
+        if is_blank and head[0] - foot[0] < 0.7 * unit and abs(foot[2:] - head[2:]).max() < unit:
+            return None  # A double rule, within one table.
         if is_blank and (is_header or differs):
             return float(foot[0] + head[0]) / 2
     has_title = len(texts) > 2

@@ -14,6 +14,8 @@ from .rules import Sheet
 # In digit heights: the space of a typewriter face, or one beside a mathematical sign.
 _WIDE_SPACE = 1.5
 _CITATION = re.compile(r"\[+\d+\]+")
+# A decimal at the end of a name, which no sign joins to it.
+_LAST_RESULT = re.compile(r"(?<=[A-Za-z\d\])✓✗*†]) [-–]?\d*\.\d+%?( ?± ?[\d.]+)?$")
 # The phrases that lie between two gutters, by line.
 _Strip = dict[int, list[Phrase]]
 
@@ -48,6 +50,7 @@ class Columns:
 
 def find_columns(sheet: Sheet, lines: list[Line]) -> tuple[Columns, list[Line]]:
     """The columns, and the lines with one phrase to a cell."""
+    lines = _parted_at_rivers(sheet, lines)
     first_data = next((i for i, line in enumerate(lines) if i and any(cell.is_value for cell in line[1:])), 1)
     strips = _without_phantoms(_strips(lines, _gutters(sheet, lines)), lines, first_data)
     columns = _columns(sheet, _mended(sheet, strips, lines, first_data))
@@ -61,6 +64,37 @@ def find_columns(sheet: Sheet, lines: list[Line]) -> tuple[Columns, list[Line]]:
         return first == second or (after.left - before.right < widest_space and first[-1] >= second[0] - 1)
 
     return columns, [joined(sheet, line, same_cell) for line in lines]
+
+
+def _parted_at_rivers(sheet: Sheet, lines: list[Line]) -> list[Line]:
+    """Cuts a result from the text before it, if the space between them runs down the table from its header."""
+    results = {
+        phrase: spaces(sheet, phrase) for line in lines for phrase in line if _LAST_RESULT.search(phrase.text)
+    }
+    if not results:
+        return lines
+    inked = np.zeros((len(lines), sheet.mask.shape[1]), bool)
+    for row, line in zip(inked, lines, strict=True):
+        for phrase in line:
+            row[phrase.left : phrase.right] = True
+            for start, stop in spaces(sheet, phrase):
+                row[start:stop] = False
+    are_headers = np.array([not any(re.search(r"\d\.\d", phrase.text) for phrase in line) for line in lines])
+
+    def parted(phrase: Phrase) -> Line:
+        found = _LAST_RESULT.search(phrase.text)
+        if not found or not len(blanks := results[phrase]):
+            return [phrase]
+        x = phrase.left + phrase.glyphs.x[found.start()]
+        start, stop = blanks[abs(blanks.mean(axis=1) - x).argmin()]
+        crosses = inked[:, start + inked[:, start:stop].sum(axis=0).argmin()]
+        parts = (
+            inked[:, phrase.left : start].any(axis=1) & inked[:, stop : phrase.right].any(axis=1) & ~crosses
+        )
+        is_river = (parts & are_headers).any() and parts.sum() > 4 * crosses.sum()
+        return cut(sheet, phrase, [(start, stop)]) if is_river else [phrase]
+
+    return [[part for phrase in line for part in parted(phrase)] for line in lines]
 
 
 def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Line:
@@ -78,11 +112,9 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Lin
         pieces = cut(sheet, phrase, list(chosen)) if is_crowded else [phrase]
         # A text that spans columns may have its spaces over the gutters by chance.
         fits = [piece.is_value or _is_aligned(columns, piece, 2 * sheet.unit) for piece in pieces]
-        parts += (
-            pieces
-            if np.mean(fits) > 0.6 and all(piece.text[-1] not in ",{(" for piece in pieces)
-            else [phrase]
-        )
+        runs_on = any(piece.text[-1] in ",{(" for piece in pieces)
+        runs_on |= len(pieces) == 2 and pieces[1].text[0] in "([" and not pieces[0].is_value
+        parts += pieces if np.mean(fits) > 0.6 and not runs_on else [phrase]
     return parts
 
 
@@ -96,7 +128,7 @@ def part_upper_headers(sheet: Sheet, columns: Columns, line: Line) -> Line:
         pieces = part_crowded(sheet, columns, [phrase], 2) if has_like_neighbour else [phrase]
         is_ruled = sheet.across.parts(phrase.y, phrase.y + 1.5 * sheet.unit, phrase.x)
         is_apart = not is_ruled and all(_is_aligned(columns, piece, sheet.unit) for piece in pieces)
-        parts += pieces if is_apart and pieces[-1].text[0] != "(" else [phrase]
+        parts += pieces if is_apart else [phrase]
     return parts
 
 
@@ -121,13 +153,19 @@ def _gutters(sheet: Sheet, lines: list[Line]) -> list[float]:
     changes = np.diff(started - ended, prepend=-1) != 0
     edges, counts = edges[changes], (started - ended)[changes]
     cuts = []
-    for index in np.flatnonzero((counts[1:-1] < counts[:-2]) & (counts[1:-1] < counts[2:])) + 1:
+    valleys = np.flatnonzero((counts[1:-1] < counts[:-2]) & (counts[1:-1] < counts[2:])) + 1
+    numbers = boxes[[phrase.is_number for line in lines for phrase in line]]
+    for index in valleys:
         low, high = edges[index], edges[index + 1]
         across = boxes[(boxes[:, 0] < high) & (boxes[:, 1] > low)]
         parting = gaps[(gaps[:, 0] <= low) & (gaps[:, 1] >= high)]
         if len(across):
             reach = across[:, 0].min() - sheet.unit, across[:, 1].max() + sheet.unit
             parting = parting[(parting[:, 0] > reach[0]) & (parting[:, 1] < reach[1])]
+        # Where numbers run across, the wide gaps beside the dashes of their column belong to a deeper valley.
+        if ((numbers[:, 0] < high) & (numbers[:, 1] > low)).sum() > 1:
+            deeper = edges[valleys[counts[valleys] < counts[index]]]
+            parting = parting[~((parting[:, :1] <= deeper) & (deeper < parting[:, 1:])).any(axis=1)]
         # Beside the label of a group, the other rows of the group begin after the gutter.
         indented = sum(abs(line[0].left - high) < 0.3 * sheet.unit for line in lines) * (len(parting) > 1)
         if len(parting) + indented >= counts[index] or _is_ruled(sheet, lines, low, high):
@@ -156,6 +194,13 @@ def _without_phantoms(strips: list[_Strip], lines: list[Line], first_data: int) 
         company = strips[index].keys() & (strips[index - 1].keys() | strips[index + 1].keys())
         is_column = any(line >= first_data or len(lines[line]) > 0.6 * len(strips) for line in company)
         is_column |= bool(company) and sum(line >= first_data for line in strips[index]) > 1
+        # Justified text leaves wide spaces in a few of its lines, where the others run on.
+        own = [phrase for row in strips[index].values() for phrase in row]
+        is_run_over = any(
+            other.left < own[0].left < other.right for line in lines[first_data:] for other in line
+        )
+        if is_run_over and min(strips[index]) >= first_data and not any(phrase.is_number for phrase in own):
+            is_column = False
         is_few = len(strips[index]) <= len(lines) / 4 + 1 or not company
         if is_few and not is_column and not _is_stray_header(strips[index], strips[index + 1], first_data):
             del strips[index]
@@ -214,7 +259,13 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
     ):
         return True
     hang_on = np.mean(
-        [second.text[0] in "±(/[%" or first.text[-1] in "/$" for first, second in pairs.values()]
+        [
+            second.text[0] in "±(/[%"
+            or first.text[-1] in "/$"
+            or (re.search(r"\d ?×$", first.text) is not None
+            and " " in first.text)
+            for first, second in pairs.values()
+        ]
     )
     are_words = np.mean([not second.is_value for _, second in pairs.values()])
     return bool((hang_on > 0.6 and min(gaps) < _WIDE_SPACE) or (are_words > 0.6 and max(gaps) < 1.1))

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from heapq import nlargest
+from itertools import pairwise
 from operator import itemgetter
 from pathlib import Path
 
@@ -16,10 +17,10 @@ import numpy as np
 
 from .runtime import best_path, session
 
-# Class 0 is the CTC blank. A minus sign is read as an en dash, which has its shape.
-ALPHABET = (
-    "\0 " + string.digits + string.ascii_letters + "!#$%&'()*+,-./:;<=>?@[]_{|}~±×↑↓–—✓✗†‡·≈≥≤→▲▼Δαβλμστρ"
-)
+# Class 0 is the CTC blank. A minus sign is read as an en dash, which has its shape, and any character that
+# is not here, such as an accented letter, as a question mark.
+_SIGNS = "!#$%&'()*+,-./:;<=>?@[]_{|}~±×↑↓–—✓✗†‡·≈≥≤→▲▼Δαβλμστργδεηθπφψξ∞§"
+ALPHABET = "\0 " + string.digits + string.ascii_letters + _SIGNS
 HEIGHT = 32
 DIGIT_HEIGHT = 15
 FRAME_WIDTH = 2
@@ -80,22 +81,25 @@ def _read_together(lines: Sequence[np.ndarray], scale: float) -> list[Glyphs]:
     for left, picture in zip(lefts, pictures, strict=False):
         strip[..., left : left + picture.shape[1]] = picture
     frames = session(MODEL).run(None, {"ink": strip / 255})[0][0]
-    logits, looks, shifts = np.split(frames, [len(ALPHABET), len(ALPHABET) + 3], axis=1)
+    logits, looks, shifts = np.split(frames, [-5, -2], axis=1)
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     probabilities = odds / odds.sum(axis=1, keepdims=True)
     edges = (lefts - GAP // 2) // FRAME_WIDTH
+    classes, at, peaks = best_path(probabilities)
+    texts = "".join(ALPHABET[index] for index in classes.tolist())
+    places = "".join(_place(*shift) for shift in shifts[at].tolist())
+    styles = looks.take(at[:, None] + np.arange(-1, 2), axis=0, mode="clip").mean(axis=1)
+    certainties = _certainties(probabilities, at[classes != 1], peaks[classes != 1])
     found = []
-    for start, stop, line, picture in zip(edges, edges[1:], lines, pictures, strict=False):
-        classes, at, peaks = best_path(probabilities[start:stop])
-        text = "".join(ALPHABET[index] for index in classes)
-        kept = slice(len(text) - len(text.lstrip()), len(text.rstrip()))
-        at, doubt = at[kept], _doubt(probabilities[start:stop], at[kept])
-        x = (at * FRAME_WIDTH + 1 - GAP // 2) * (line.shape[1] + 2) / picture.shape[1] - 1
-        sure = peaks[classes != 1].min(initial=1 - doubt) if len(at) else 0
-        styles = looks[start + at[:, None] + np.arange(-1, 2)].mean(axis=1)
-        places = "".join(_place(*shift) for shift in shifts[start + at].tolist())
+    for (start, stop), (first, last), line, picture in zip(
+        pairwise(edges.tolist()), pairwise(np.searchsorted(at, edges).tolist()), lines, pictures, strict=True
+    ):
+        text = texts[first:last]
+        own = slice(last - len(text.lstrip()), first + len(text.rstrip()))
+        x = ((at[own] - start) * FRAME_WIDTH + 1 - GAP // 2) * (line.shape[1] + 2) / picture.shape[1] - 1
+        sure = float(certainties[start:stop].min()) if texts[own] else 0.0
         found.append(
-            Glyphs(text.strip(), x, styles, peaks[kept], float(sure), places, probabilities[start:stop])
+            Glyphs(texts[own], x, styles[own], peaks[own], sure, places[own], probabilities[start:stop])
         )
     return found
 
@@ -104,11 +108,12 @@ def _place(raised: float, lowered: float) -> str:
     return " " if max(raised, lowered) < 0 else "^" if raised > lowered else "_"
 
 
-def _doubt(probabilities: np.ndarray, at: np.ndarray) -> float:
-    """The probability of the likeliest character that was passed over between those that were read."""
-    unread = probabilities[:, 2:].max(axis=1)
-    unread[np.clip(at[:, None] + np.arange(-1, 3), 0, len(unread) - 1)] = 0
-    return float(unread.max())
+def _certainties(probabilities: np.ndarray, at: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """For each frame, the probability of the character read there, or else that none was passed over."""
+    certainties = 1 - probabilities[:, 2:].max(axis=1)
+    certainties.put(at[:, None] + np.arange(-1, 3), 1, mode="clip")
+    certainties[at] = peaks
+    return certainties
 
 
 def scaled(ink: np.ndarray, scale: float, height: int = HEIGHT) -> np.ndarray:

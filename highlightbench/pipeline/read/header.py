@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from ...table.values import is_missing
 from .blocks import Block, hull, overlap
 from .columns import Columns
 from .phrases import Line, Phrase, height_of
@@ -34,7 +35,7 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
         alike = [
             _shape(column[index]) in {_shape(phrase) for line, phrase in column.items() if line > index}
             for column in numeric
-            if index in column
+            if index in column and not is_missing(column[index].text)
         ]
         return sum(alike) > 0.7 * len(alike)
 
@@ -46,7 +47,12 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
     data = next((index for index in range(1, len(lines)) if holds_data(index)), None)
     for count in range(1, (data or min(len(lines) - 1, 4)) + 1):
         if is_divided(count) and names_every_column(count):
-            return count
+            # A section's heading may have its rule under it, as those further down have.
+            sections = [index for index, line in enumerate(lines) if len(line) == 1 and index in owned[0]]
+            is_section = (
+                count - 1 in sections[:-1] and min(owned[0]) < count - 1 and is_divided(sections[-1] + 1)
+            )
+            return count - is_section
     if data is None:
         return 1
     # Numbers can head columns too: years, sizes, thresholds.
@@ -84,7 +90,7 @@ def _is_divided(sheet: Sheet, columns: Columns, above: Line, below: Line) -> boo
 
 def header_blocks(sheet: Sheet, columns: Columns, lines: list[Line], label_columns: int) -> list[Block]:
     """The header's cells, in as many rows as its deepest column has levels."""
-    levels = [[Block([phrase], columns.under(phrase)) for phrase in line] for line in lines]
+    levels = _levels(sheet, columns, lines)
     for index in range(len(levels) - 2, -1, -1):
         _widen(sheet, columns, levels[index], levels[index + 1 :], label_columns)
     # In a line of headings over several columns, a text over one column is a heading too.
@@ -116,13 +122,27 @@ def header_blocks(sheet: Sheet, columns: Columns, lines: list[Line], label_colum
     return blocks
 
 
+def _levels(sheet: Sheet, columns: Columns, lines: list[Line]) -> list[list[Block]]:
+    """The lines' texts. Those that overlap in height, as a wrapped header and a heading may, are one level."""
+    levels: list[list[Block]] = []
+    for line in lines:
+        level = [Block([phrase], columns.under(phrase)) for phrase in line]
+        above = levels[-1] if levels and line is not lines[-1] else []
+        is_beside = above and height_of(line) - min(block.y for block in above) < 0.7 * sheet.unit
+        if is_beside and not any(overlap(a.columns, b.columns) for a, b in product(above, level)):
+            level = sorted(levels.pop() + level, key=lambda block: block.x)
+        levels.append(level)
+    return levels
+
+
 def _is_ruled(sheet: Sheet, above: Block, below: Block) -> bool:
     return sheet.across.parts(above.phrases[-1].y, below.y, below.x)
 
 
 def _widen(sheet: Sheet, columns: Columns, level: list[Block], lower: list[list[Block]], labels: int) -> None:
     """Gives each text of an upper line the run of columns on which it is best aligned."""
-    beneath = [block for line in lower for block in line if block.y - level[0].y > 1.25 * sheet.unit]
+    y = min(block.y for block in level)
+    beneath = [block for line in lower for block in line if block.y - y > 1.25 * sheet.unit]
     beside = [block for line in lower for block in line if block not in beneath]
     free = {column for block in beneath for column in block.columns}
     free -= {column for block in beside for column in block.columns}
@@ -136,7 +156,7 @@ def _widen(sheet: Sheet, columns: Columns, level: list[Block], lower: list[list[
     is_grouped |= any(block.columns.stop <= labels for block in level if block not in parents)
     is_grouped |= 2 <= sum(block.columns.start >= labels for block in parents) <= (len(columns) - labels) / 2
 
-    options = [_options(sheet, columns, block, beneath, free, labels, is_grouped) for block in parents]
+    options = [_options(sheet, columns, block, level, beneath, free, labels, is_grouped) for block in parents]
     choices = [choice for side in range(3) for choice in _choices(options, side)]
     if choices:
         for block, span in zip(parents, max(choices, key=lambda choice: choice[0])[1], strict=True):
@@ -159,6 +179,7 @@ def _options(
     sheet: Sheet,
     columns: Columns,
     block: Block,
+    level: list[Block],
     beneath: list[Block],
     free: set[int],
     labels: int,
@@ -172,9 +193,9 @@ def _options(
     is_corner = block.columns.stop <= labels
 
     def may_cover(column: int) -> bool:
-        middle = (columns.lefts[column] + columns.rights[column]) / 2
+        left, middle, right = np.linspace(columns.lefts[column], columns.rights[column], 7)[2:5]
         is_walled = sheet.down.parts(min(middle, phrase.x), max(middle, phrase.x), phrase.y)
-        return column in free and start < middle < stop and not is_walled and (column < labels) == is_corner
+        return column in free and start < right and left < stop and not is_walled
 
     first, last = block.columns[0], block.columns[-1]
     while first > 0 and may_cover(first - 1):
@@ -184,6 +205,13 @@ def _options(
     is_open_above = any(sheet.down.parts(x - 1, x + 1, child.y) for x in columns.borders[first:last])
     is_wrapped = child.text[0] in "([" or (child.text[0].islower() and not is_grouped) or is_corner
     worth = 3.0 if len(rules) or is_open_above else 1.0 if is_grouped and not is_wrapped else 0.0
+    # A rule under this text alone, or a wall beside it, shows how far it reaches.
+    has_own_rule = sum(start < other.x < stop for other in level) == 1 and columns.rights[0] < start
+    walls = [
+        sheet.down.parts(columns.rights[n], columns.lefts[n + 1], phrase.y) for n in range(len(columns) - 1)
+    ]
+    sides = [None, *walls, None][first], [*walls, None][last]
+    is_walled_in = any(sides) and False not in sides and child.text[0] not in "(["
     edges = [columns.lefts[0], *columns.borders, columns.rights[-1]]
     children = [other for other in beneath if abs(other.y - child.y) < 0.5 * unit]
     options = {}
@@ -199,6 +227,12 @@ def _options(
             other.text for other in children if overlap(span, other.columns) and other.text[0] not in "(["
         ]
         repeats = len(names) - len(set(names))
-        gain = worth * (len(span) - 1 - repeats) + min(worth, 1) * (len(span) > 1)
+        is_whole, is_centred = (low, high) == (first, last), misses[0] < 1
+        # Only a text in the very middle stands over both labels and data.
+        if low < labels <= high and span != block.columns:
+            misses += (0 if is_centred else np.inf, np.inf, np.inf)
+        own = high + 1 - (low if is_corner else max(low, labels))
+        gain = worth * (own - 1 - repeats) + min(worth, 1) * (own > 1)
+        gain += is_whole * (10 * (has_own_rule and not repeats) + 2 * (is_walled_in and is_centred))
         options[span] = gain - misses - (0, 0.5, 0.5) - 5 * cuts_a_child
     return options

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .shapes import components, rectangle
+from .shapes import components, extents, rectangle
 
 
 def without_link_boxes(rgb: np.ndarray, unit: float) -> np.ndarray:
@@ -22,7 +22,7 @@ def without_link_boxes(rgb: np.ndarray, unit: float) -> np.ndarray:
         frames = cv2.max(frames, cv2.morphologyEx(mended, cv2.MORPH_OPEN, kernel))
     frames = cv2.dilate(frames, rectangle(3, 3))
     cleaned = rgb.copy()
-    for left, top, width, height, _ in components(frames).tolist():
+    for left, top, width, height in extents(frames).tolist():
         area = np.s_[top : top + height, left : left + width]
         if min(width, height) > unit and _hugs_text(frames[area], brightest[area] < 150, unit):
             paper = np.median(rgb[area][(frames[area] == 0) & (brightest[area] >= 150)], axis=0)

@@ -38,11 +38,15 @@ def weigh_markups(sheet: Sheet, layout: Layout) -> dict[Block, Looks]:
     lettered = [block for block in printed if block.phrases[0].main_glyphs]
     sample = printed[:: len(printed) // 20 + 1]
     is_exact = fmean(sheet.page.is_exact(block.phrases[0].box) for block in sample) > 0.8
-    inks = {block: _ink_color(sheet, block) for block in printed}
+    papers = {block: sheet.page.fill(block.phrases[0].box) for block in printed}
+    inks = {block: _ink_color(sheet, block, papers[block]) for block in printed}
     body = [block for block in lettered if block.rows.start >= layout.header_rows] or printed
     body.sort(key=lambda block: -int(block.phrases[0].ink.max()))
     usual_ink = np.median([inks[block] for block in body[: 1 + len(body) * 2 // 3]], axis=0)
-    colors = {block: _color(sheet, block.phrases[0], ink, usual_ink, is_exact) for block, ink in inks.items()}
+    colors = {
+        block: _color(sheet, block.phrases[0], papers[block], ink, usual_ink, is_exact)
+        for block, ink in inks.items()
+    }
     colored = {
         block: inks[block] for block, color in colors.items() if color.score > 0.5 and color.value != "gray"
     }
@@ -81,7 +85,7 @@ def _ramp(strength: float) -> float:
     return float(strength**3 / (1 + strength**3))
 
 
-def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
+def _ink_color(sheet: Sheet, block: Block, paper: np.ndarray) -> np.ndarray:
     """The colour of a cell's text. Sums over whole glyphs undo antialiasing and JPEG's smearing of colour."""
     phrase = block.phrases[0]
     left, top, right, bottom = phrase.box
@@ -93,8 +97,7 @@ def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
             0.5 * sheet.unit,
         )
     windows = abs(np.arange(start, stop) - middles[:, None]) <= reach
-    paper = sheet.page.fill(phrase.box)
-    changes = windows @ (sheet.page.rgb[top:bottom, start:stop] - paper).sum(axis=0)
+    changes = windows @ (sheet.page.rgb[top:bottom, start:stop].sum(axis=0) - (bottom - top) * paper)
     amounts = np.maximum(abs(changes @ LUMA), 1)
     # Of a text in two colours, such as a name and its citation, the larger part counts.
     hue = (
@@ -106,16 +109,18 @@ def _ink_color(sheet: Sheet, block: Block) -> np.ndarray:
     return np.clip(paper + hue * cover * (255 - paper @ LUMA if hue @ LUMA > 0 else paper @ LUMA), 0, 255)
 
 
-def _color(sheet: Sheet, phrase: Phrase, ink: np.ndarray, usual: np.ndarray, is_exact: bool) -> Evidence:
-    paper, has_strokes = sheet.page.fill(phrase.box), bool(phrase.main_glyphs)
-    tint, usual_tint, paper_tint = (color - color.mean() for color in (ink, usual, paper))
+def _color(
+    sheet: Sheet, phrase: Phrase, paper: np.ndarray, ink: np.ndarray, usual: np.ndarray, is_exact: bool
+) -> Evidence:
+    has_strokes = bool(phrase.main_glyphs)
+    tint, usual_tint, paper_tint = (color - color.sum() / 3 for color in (ink, usual, paper))
     # In JPEG, black text keeps some of its paper's hue.
     borrowed = paper_tint * np.clip(tint @ paper_tint / (paper_tint @ paper_tint + 1), -0.25, 1)
     # Screens draw thin strokes with coloured fringes, which a lone dash does not average out.
     chroma = min(np.ptp(tint - borrowed), np.ptp(tint - usual_tint))
     is_plain_to_see = is_exact and has_strokes and chroma > 4 and sheet.page.is_exact(phrase.box)
     strength = chroma / (8 if is_plain_to_see else 35 if has_strokes else 110)
-    is_pale = has_strokes and 70 < ink.mean() < 215
-    paleness = abs(ink.mean() - usual.mean()) / 75 if is_pale else 0.0
+    lightness = ink.sum() / 3
+    paleness = abs(lightness - usual.sum() / 3) / 75 if has_strokes and 70 < lightness < 215 else 0.0
     name = "gray" if strength < min(paleness, 0.6) else color_name(ink.tolist())
     return Evidence(_ramp(max(strength, paleness)), name)

@@ -67,6 +67,8 @@ def apart_from_scripts(glyphs: Glyphs) -> tuple[str, str] | None:
         if place == "^" and re.search(r"(^|[×·x] ?)10$", text.strip()) and re.fullmatch(r"[-–+]?\d+", part):
             is_power = text.strip() != "10" or not part.isdecimal()
             text, note = (text.strip() + raised(part), note) if is_power else (text, part)
+        elif place == "^" and text[-1:].isdecimal() and part.isdecimal() and not follows_number:
+            text += raised(part)
         elif place == "^" and (follows_number or not text) and _NOTE.fullmatch(part):
             note += part
         elif place != " " and text[-1:].isdecimal() and re.match(r"\.?\d", part):

@@ -68,8 +68,8 @@ class Page:
         step = 1 + int(self.unit // 10)
         area = np.s_[top : max(bottom, top + 1) : step, left : max(right, left + 1) : step]
         ink = self.ink[area]
-        pixels = self.rgb[area][ink <= int(ink.min()) + 20]
-        return np.sort(pixels, axis=0)[len(pixels) // 2].astype(float)
+        pixels = self.rgb[area].reshape(-1, 3).T.compress((ink <= int(ink.min()) + 20).ravel(), axis=1)
+        return np.sort(pixels, kind="stable")[:, pixels.shape[1] // 2].astype(float)
 
 
 def load_page(image: Image.Image) -> Page:

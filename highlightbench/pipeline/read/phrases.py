@@ -1,13 +1,14 @@
 """Phrases, the runs of text that no wide gap or rule interrupts, and the lines that they stand in."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import nlargest
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import itemgetter
-from statistics import fmean
+from statistics import fmean, median
 
 import cv2
 import numpy as np
@@ -20,7 +21,8 @@ from .glyphs import Glyphs, read_glyphs
 from .page import NoTableError
 from .rules import Sheet
 from .scripts import with_scripts_in_turn
-from .shapes import components, rectangle, runs
+from .shapes import extents, rectangle, runs
+from .slants import lift_slanted
 
 MAX_PHRASES = 10_000
 # A photograph breaks into thousands of tall specks, each of which might be a sideways label.
@@ -28,8 +30,10 @@ _MOST_STACKS = 100
 # In digit heights: a little more than a space between words.
 _WIDEST_SPACE = 0.85
 _VALUE = re.compile(r"[(~≈<>≥≤$+\-–↑↓▲▼± ]*\.?\d[^A-Za-z]*([A-Za-z]{1,2}[^A-Za-z]*)?")
-_WORD = re.compile(r"\S[^\s+$]*")
-_WHOLE_CELL = re.compile(r"[-–+]?\$?(\d+(,\d{3})*|\d*\.\d+)[%MBGK]?|[-–—]|N/A|n/a")
+_WORD = re.compile(r"\S((?!(?<=[†‡*])\d)[^\s+$])*")
+_WHOLE_CELL = re.compile(
+    r"[-–+]?\$?(\d+(,\d{3})*|\d*\.\d+)[%MBGK]?(±[\d.]+%?|\([-–+±↑↓]?[\d.]+%?\))?[*†‡↑↓]*|[-–—]|N/A|n/a"
+)
 _LABEL = re.compile(r"[A-Za-z].*[A-Za-z]|\d\d ?[%A-Za-z]$")
 _LONE_ARROW = re.compile(r"\(?[↑↓▲▼]\)?")
 _LEADING_NUMBER = re.compile(r"\W{0,2}(\d[\d,]*\.\d+|\d[\d,]*(?![\w-]))")
@@ -61,11 +65,11 @@ class Phrase:
     def text(self) -> str:
         return self.glyphs.text
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
         return _VALUE.fullmatch(self.text) is not None
 
-    @property
+    @cached_property
     def is_value(self) -> bool:
         return self.is_number or is_missing(self.text) or self.text in MARKS
 
@@ -79,7 +83,7 @@ class Phrase:
 
     @cached_property
     def main_style(self) -> np.ndarray:
-        return np.median(self.glyphs.styles[self.main_glyphs], axis=0)
+        return np.array([median(style) for style in self.glyphs.styles[self.main_glyphs].T.tolist()])
 
 
 Line = list[Phrase]
@@ -95,6 +99,7 @@ def bounds(boxes: Iterable[Sequence[int]]) -> Box:
 
 
 def find_lines(sheet: Sheet) -> list[Line]:
+    slanted = _slanted_phrases(sheet)
     boxes = _boxes(sheet)
     if len(boxes) > MAX_PHRASES:
         raise NoTableError(
@@ -103,7 +108,11 @@ def find_lines(sheet: Sheet) -> list[Line]:
     turned, boxes = _turned_phrases(sheet, [box for box in boxes if not _is_rounded_corner(sheet, box)])
     phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(sheet, boxes)))
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
-    phrases = [known for phrase in phrases + turned if (known := _with_unknown_sign(phrase, sheet.unit)).text]
+    phrases = [
+        known
+        for phrase in phrases + turned + slanted
+        if (known := _with_unknown_sign(phrase, sheet.unit)).text
+    ]
     is_typewritten = _is_typewritten(phrases, sheet.unit)
     lines = (_with_large_type(sheet, line) for line in level_lines(phrases, sheet.unit))
     return [_across_wide_spaces(sheet, line, is_typewritten) for line in lines]
@@ -131,7 +140,7 @@ def _with_large_type(sheet: Sheet, line: Line) -> Line:
         left, top, right, bottom = box = bounds(phrase.box for phrase in group)
         if bottom - top < 1.3 * sheet.unit or right - left < 12 * sheet.unit:
             continue
-        heights = components(np.ascontiguousarray(sheet.mask[top:bottom, left:right]))[:, 3]
+        heights = extents(np.ascontiguousarray(sheet.mask[top:bottom, left:right]))[:, 3]
         scale = sheet.unit / np.quantile(heights, 0.85)
         if scale < 0.78:
             ink = cv2.resize(_ink(sheet, box), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
@@ -203,11 +212,22 @@ def joined(sheet: Sheet, line: Line, belong_together: Callable[[Phrase, Phrase],
 
 def spaces(sheet: Sheet, phrase: Phrase) -> np.ndarray:
     """The start and stop of each blank inside a phrase that is wide enough to part two words."""
-    blanks = (
-        runs(~sheet.mask[phrase.top : phrase.bottom, phrase.left : phrase.right].any(axis=0)) + phrase.left
-    )
-    inside = (blanks[:, 0] > phrase.left) & (blanks[:, 1] < phrase.right)
-    return blanks[inside & (blanks[:, 1] - blanks[:, 0] >= 0.25 * sheet.unit)]
+    blanks = _blanks(sheet, phrase.box, 0)
+    widths = blanks[:, 1] - blanks[:, 0]
+    is_space = widths >= 0.25 * sheet.unit
+    # The glyph net also knows a space that an overhanging letter or an arrow makes narrow.
+    for space in re.finditer(" ", phrase.text):
+        low, high = phrase.left + phrase.glyphs.x[[space.start() - 1, space.end()]]
+        if (between := widths * (low < blanks[:, 1]) * (blanks[:, 0] < high)).any():
+            is_space[between.argmax()] = True
+    return blanks[is_space]
+
+
+def _blanks(sheet: Sheet, box: Box, narrowest: float = 0.25) -> np.ndarray:
+    left, top, right, bottom = box
+    blanks = runs(~sheet.mask[top:bottom, left:right].any(axis=0)) + left
+    inside = (blanks[:, 0] > left) & (blanks[:, 1] < right)
+    return blanks[inside & (blanks[:, 1] - blanks[:, 0] >= narrowest * sheet.unit)]
 
 
 def cut(sheet: Sheet, phrase: Phrase, blanks: Sequence[Sequence[int]]) -> Line:
@@ -234,8 +254,8 @@ def _ink(sheet: Sheet, box: Box) -> np.ndarray:
 def _middle(sheet: Sheet, box: Box) -> float:
     """Halfway between where the ink begins and ends in earnest, which tails and accents hardly move."""
     left, top, right, bottom = box
-    ink = np.cumsum(sheet.mask[top:bottom, left:right].sum(axis=1))
-    return top + float(np.searchsorted(ink, [0.15 * ink[-1], 0.8 * ink[-1]]).mean()) + 0.5
+    ink = list(accumulate(sheet.mask[top:bottom, left:right].sum(axis=1).tolist()))
+    return top + (bisect_left(ink, 0.15 * ink[-1]) + bisect_left(ink, 0.8 * ink[-1]) + 1) / 2
 
 
 def _tight(sheet: Sheet, box: Box) -> Box:
@@ -249,9 +269,37 @@ def _boxes(sheet: Sheet) -> list[Box]:
     for left, right, top, bottom in sheet.down.lines:
         smeared[top:bottom, left:right] = 0
     boxes = []
-    for left, top, width, height, _ in components(smeared)[: MAX_PHRASES + 1].tolist():
-        boxes += _untangled(sheet, _tight(sheet, (left, top, left + width, top + height)))
+    for left, top, width, height in extents(smeared)[: MAX_PHRASES + 1].tolist():
+        for box in _unstaggered(sheet, _tight(sheet, (left, top, left + width, top + height))):
+            boxes += _untangled(sheet, box)
     return boxes
+
+
+def _unstaggered(sheet: Sheet, box: Box) -> list[Box]:
+    """Parts words that stand on different baselines, as a label between two rows does beside a cell."""
+    left, top, right, bottom = box
+    unit = sheet.unit
+    if not 1.5 * unit < bottom - top < 5 * unit:
+        return [box]
+    for start, stop in _blanks(sheet, box).tolist():
+        parts = [_own_ink(sheet, side) for side in ((left, top, start, bottom), (stop, top, right, bottom))]
+        are_words = all(part[2] - part[0] > 2 * unit and part[3] - part[1] > 0.93 * unit for part in parts)
+        shifts = [parts[0][1] - parts[1][1], parts[0][3] - parts[1][3]]
+        shifts.append(_middle(sheet, parts[0]) - _middle(sheet, parts[1]))
+        is_shifted = min(abs(shifts[2]), max(abs(shifts[0]), abs(shifts[1]))) > 0.55 * unit
+        is_between = shifts[0] * shifts[1] < 0 and min(abs(shifts[0]), abs(shifts[1])) > 0.55 * unit
+        if are_words and (is_shifted or is_between):
+            return [piece for part in parts for piece in _unstaggered(sheet, part)]
+    return [box]
+
+
+def _own_ink(sheet: Sheet, box: Box) -> Box:
+    """The tight box, without the edge of any text that reaches in from above or below."""
+    left, top, right, bottom = box
+    start = max(top - 1, 0)
+    bands = runs(sheet.mask[start : bottom + 1, left:right].any(axis=1)) + start
+    own = bands[(bands[:, 0] >= top) & (bands[:, 1] <= bottom)]
+    return _tight(sheet, (left, int(own.min()), right, int(own.max())) if len(own) else box)
 
 
 def _is_rounded_corner(sheet: Sheet, box: Box) -> bool:
@@ -303,16 +351,21 @@ def _with_specks(sheet: Sheet, boxes: list[Box]) -> list[Box]:
         elif right - left >= max(2, 0.25 * unit):
             alone.append((left, top, right, bottom))
     is_bar = (solid[:, 2] - solid[:, 0] <= 1 + 0.12 * unit) & (solid[:, 3] - solid[:, 1] > 1.3 * unit)
-    return [*map(tuple, solid[~is_bar].tolist()), *alone]
+    solid = solid[~is_bar]
+    # A star high above its word is already in that word's box.
+    small = np.flatnonzero(solid[:, 3] - solid[:, 1] < 0.7 * unit)
+    holds = (solid[:, None, :2] <= solid[small, :2]) & (solid[small, 2:] <= solid[:, None, 2:])
+    return [*map(tuple, np.delete(solid, small[holds.all(axis=2).sum(axis=0) > 1], axis=0).tolist()), *alone]
 
 
 def _with_underlines(sheet: Sheet, boxes: list[Box]) -> list[Box]:
-    grown = []
-    for left, top, right, bottom in boxes:
-        below = sheet.underlines.within(max(top, bottom - 0.5 * sheet.unit), bottom + 0.8 * sheet.unit)
-        below = below[(below[:, 2] < right) & (below[:, 3] > left)]
-        grown.append((left, top, right, int(below[:, 1].max(initial=bottom))))
-    return grown
+    grown = np.array(boxes, int).reshape(-1, 4)
+    left, top, right, bottom = grown.T.copy()
+    for low, high, start, stop in sheet.underlines.lines.tolist():
+        y = (low + high) / 2
+        is_above = (top <= y) & (bottom - 0.5 * sheet.unit <= y) & (y <= bottom + 0.8 * sheet.unit)
+        grown[is_above & (start < right) & (stop > left) & (grown[:, 3] < high), 3] = high
+    return [*map(tuple, grown.tolist())]
 
 
 def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[Box]]:
@@ -325,7 +378,7 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
         stacks[top : bottom + round(0.6 * unit), left:right] = 1
     turned: list[Phrase] = []
     used = set()
-    for left, top, width, height, _ in nlargest(_MOST_STACKS, components(stacks).tolist(), itemgetter(3)):
+    for left, top, width, height in nlargest(_MOST_STACKS, extents(stacks).tolist(), itemgetter(3)):
         # A short word is taken to be sideways only in line with a longer one.
         is_in_line = any(
             min(abs(other.x - left - width / 2), abs(other.bottom + 0.6 * unit - top - height)) < 0.5 * unit
@@ -351,6 +404,16 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
     return turned, [box for box in boxes if box not in used]
 
 
+def _slanted_phrases(sheet: Sheet) -> list[Phrase]:
+    slanted = lift_slanted(sheet)
+    return [
+        Phrase(*box, box[3] - 0.6 * sheet.unit, ink, glyphs, turned=True)
+        for (box, ink), glyphs in zip(
+            slanted, read_glyphs([ink for _, ink in slanted], sheet.unit), strict=True
+        )
+    ]
+
+
 def _legibility(glyphs: Glyphs) -> float:
     return float(glyphs.peaks.mean()) if glyphs.text else 0.0
 
@@ -363,7 +426,9 @@ def _numbers_apart(sheet: Sheet, phrase: Phrase) -> Line:
         if are_apart and _WHOLE_CELL.fullmatch(before[0]) and _WHOLE_CELL.fullmatch(after[0]):
             low, high = phrase.left + phrase.glyphs.x[[before.end() - 1, after.start()]]
             between = [
-                (start, stop) for start, stop in spaces(sheet, phrase) if low - 2 < stop and start < high
+                (start, stop)
+                for start, stop in _blanks(sheet, phrase.box, 0)
+                if low - 2 < stop and start < high
             ]
             chosen |= {max(between, key=lambda blank: blank[1] - blank[0])} if between else set()
     parts = cut(sheet, phrase, list(chosen))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from .page import Page
-from .shapes import components, rectangle, runs
+from .shapes import extents, rectangle, runs
 
 _FAINTEST_RULE = 14
 _FAINTEST_TEXT = 30
@@ -66,7 +66,7 @@ def lift_rules(page: Page) -> Sheet:
     across = [line for line in across if not _is_stroke(ink, line, _LONGEST_STROKE * unit)]
     down = [line for line in down if not _is_stroke(ink.T, line, 4 * unit)]
     unruled = cv2.subtract(ink, across_ink)
-    down = [line for line in down if not _has_arrowhead(unruled, line, unit)]
+    down = [line for line in down if not _is_arrow_or_bracket(unruled, line, unit)]
     down = [line for line in down if _is_upright_rule(line, down, across, unit)]
     text = ink.copy()
     for line in down:
@@ -90,8 +90,8 @@ def lift_rules(page: Page) -> Sheet:
             underlines.append(line)
         else:
             rules.append(line)
-    parts = components(mask)
-    rules += _lift_dashed(text, mask, parts[:, :4], unit)
+    parts = extents(mask)
+    rules += _lift_dashed(text, mask, parts, unit)
     down += _lift_dashed(text.T, mask.T, parts[:, [1, 0, 3, 2]], unit)
     return Sheet(page, text, mask, _rules(rules), _rules(down), _rules(underlines))
 
@@ -136,12 +136,15 @@ def _is_stroke(ink: np.ndarray, line: list[int], longest: float) -> bool:
     return False
 
 
-def _has_arrowhead(ink: np.ndarray, line: list[int], unit: float) -> bool:
+def _is_arrow_or_bracket(ink: np.ndarray, line: list[int], unit: float) -> bool:
     low, high, start, stop = line
     if stop - start > 2.6 * unit:
         return False
     sides = ink[start:stop, max(low - 2, 0) : low], ink[start:stop, high : high + 2]
-    return bool(np.logical_and(*(side.max(axis=1, initial=0) > 60 for side in sides)).sum() > 1)
+    left, right = (side.max(axis=1, initial=0) > 60 for side in sides)
+    serifs = (ink[start:stop, np.clip(x, 0, ink.shape[1] - 1)] > 60 for x in (low - 2, high + 1))
+    is_bracket = any(side[:2].any() and side[-2:].any() and side.mean() < 0.4 for side in serifs)
+    return bool((left & right).sum() > 1 or is_bracket)
 
 
 def _is_upright_rule(line: list[int], down: list[list[int]], across: list[list[int]], unit: float) -> bool:
@@ -173,7 +176,9 @@ def _erase_fringes(text: np.ndarray, line: list[int], unit: float) -> None:
         if fringe.any():
             inked = np.ascontiguousarray(fringe > _FAINTEST_RULE).view(np.uint8)
             is_long = cv2.morphologyEx(inked, cv2.MORPH_OPEN, rectangle(1.5 * unit, 1)).view(bool)
-            is_clear = text[beyond, along] <= _FAINTEST_TEXT if 0 <= beyond < len(text) else True
+            # The bar of a T that touches the rule is no fringe.
+            near = text[beyond : beyond + 1, along] if 0 <= beyond < len(text) else np.zeros_like(fringe)
+            is_clear = cv2.dilate(np.ascontiguousarray(near), rectangle(unit, 1))[0] <= _FAINTEST_TEXT
             fringe[is_clear & (is_long | (fringe.max(axis=0) < 90))] = 0
 
 
@@ -195,7 +200,7 @@ def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -
     if right - left > 12 * unit and (np.diff(blanks) > 0.8 * unit).sum() > 2:
         return False
     for start, stop in blanks:
-        if stop - start > unit * (0.55 if start == 0 or stop == right - left else 1.3):
+        if stop - start > unit * (0.7 if start == 0 or stop == right - left else 1.3):
             return False
     return not (down.parts(left - 1, left + 2, top) or down.parts(right - 2, right + 1, top))
 

@@ -19,7 +19,7 @@ def session(model: Path) -> onnxruntime.InferenceSession:
 def best_path(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Greedy CTC decoding: each character's class, the frame where it starts, and its peak probability."""
     classes = probabilities.argmax(axis=1)
-    starts = np.flatnonzero(np.diff(classes, prepend=-1))
+    starts = np.flatnonzero(np.concatenate(([True], classes[1:] != classes[:-1])))
     peaks = np.maximum.reduceat(probabilities[np.arange(len(classes)), classes], starts)
     spoken = classes[starts] != 0
     return classes[starts][spoken], starts[spoken], peaks[spoken]

@@ -20,6 +20,7 @@ _BINS = 6
 _EDGE_FILTER = np.diff(np.exp(-0.5 * np.linspace(-3.5, 3.5, 7 * _BINS) ** 2))
 # The share of legible characters above which no other way up is tried, and below which there is no text.
 _UPRIGHT, _ILLEGIBLE = 0.5, 0.12
+_PROSE = 300
 _TOKEN = re.compile(r"(?<![\w.,])(\d*[.,]\d+|\d{2,}|([A-Z]?[a-z]{2,})+|[A-Z]{2,})")
 
 
@@ -56,7 +57,10 @@ def scan(picture: Image.Image, is_straight: bool = False) -> Scan:
                 raise
         # Text has few pieces along one of its two directions. A texture has thousands along both.
         is_texture = found[1:] and min(sum(map(len, scan.lines)) for scan in found) > _MOST_PIECES
-        if legibility(found[-1].lines) > _UPRIGHT or is_texture:
+        share = legibility(found[-1].lines)
+        # Charts add any amount of noise to a page whose prose is plainly upright.
+        has_prose = share * sum(len(phrase.text) for line in found[-1].lines for phrase in line) > _PROSE
+        if share > _UPRIGHT or is_texture or (has_prose and share > 2 * _ILLEGIBLE):
             break
     best = max(found, key=lambda scan: legibility(scan.lines) + 0.1 * (scan.turns == 0))
     if legibility(best.lines) < _ILLEGIBLE:

@@ -1,7 +1,7 @@
 """Cells that stand beside several rows."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -61,8 +61,11 @@ class Spanner:
         return {row: block for block in self.blocks if column in block.columns for row in block.rows}
 
     def _is_centred(self, cells: list[Block], rows: range) -> bool:
-        middle = (self.heights[rows[0]] + self.heights[rows[-1]]) / 2
-        return len(cells) == 1 and abs(cells[0].y - middle) < 0.3 * self.pitch
+        return len(cells) == 1 and self._is_in_middle(cells, rows)
+
+    def _is_in_middle(self, cells: list[Block], rows: range) -> bool:
+        miss = (cells[0].y + cells[-1].y - self.heights[rows[0]] - self.heights[rows[-1]]) / 2
+        return abs(miss) < 0.3 * self.pitch
 
     def _has_one_fill(self, column: int, heights: list[float]) -> bool:
         """A spreadsheet draws no lines around a filled cell, which is no sign that it is merged."""
@@ -91,8 +94,21 @@ class Spanner:
             and self._parted(pair, column + 1)
         }
         cuts |= edges - passed
-        bands = (range(*pair) for pair in pairwise(sorted(cuts)))
-        return {rows: list(dict.fromkeys(cells[row] for row in rows if row in cells)) for rows in bands}
+        # Rules that begin after this column end its groups too, if each has its label in the middle.
+        following = min(column + 1, len(self.columns) - 1)
+        ruled = {row + 1 for row, pair in enumerate(pairwise(self.heights)) if self._parted(pair, following)}
+        coarse, fine = (
+            {
+                rows: list(dict.fromkeys(cells[row] for row in rows if row in cells))
+                for rows in starmap(range, pairwise(sorted(ends)))
+            }
+            for ends in (cuts, cuts | ruled)
+        )
+        are_groups = all(
+            len(rows) > 1 and self._is_in_middle(found, rows) if found else len(rows) == 1
+            for rows, found in fine.items()
+        )
+        return fine if are_groups else coarse
 
 
 def _is_one_label(labels: list[Block], heights: list[float], pitch: float, has_label_a_band: bool) -> bool:

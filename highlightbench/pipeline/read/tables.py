@@ -21,6 +21,7 @@ from .phrases import Line
 from .reading import Reading, read_cells
 from .regions import Region, find_regions
 from .scan import Scan, legibility, scan
+from .shapes import runs
 from .text import corrected, line_text
 
 
@@ -123,7 +124,7 @@ def _tables_on(pages: ImagePages | PdfPages, number: int) -> list[Found]:
         is_crop = (
             pages.count == 1 and (is_most or len(regions) == 1) and prose < 4 and region.kind != "figure"
         )
-        if not (is_crop or region.kind == "table" or _may_be_table(region)):
+        if not (is_crop or region.kind == "table" or _may_be_table(region, whole)):
             continue
         try:
             if is_crop and is_most and not pages.is_drawn:
@@ -176,7 +177,7 @@ def _caption(lines: list[Line], source: Scan) -> str:
     return corrected(run_together(texts))
 
 
-def _may_be_table(region: Region) -> bool:
+def _may_be_table(region: Region, whole: Scan) -> bool:
     """Spares a closer look at most figures and formulas."""
     results = sum(
         any(phrase.is_number and phrase.text[0] != "(" for phrase in line[1:]) for line in region.lines
@@ -186,8 +187,10 @@ def _may_be_table(region: Region) -> bool:
         (right - left) * (bottom - top)
     )
     has_rows = len(region.rules) > 1 or results >= max(2, 0.4 * len(region.lines))
-    # Type much smaller than the page's is illegible from afar, but dense.
-    is_text = text > (0.05 if legibility(region.lines) > 0.45 else 0.25)
+    # Type much smaller than the page's is illegible from afar, but dense, and unlike curves it lies in rows.
+    inks = whole.sheet.mask[top:bottom, left:right].sum(axis=1)
+    is_in_rows = len(runs(inks < 0.2 * inks.mean())) > 0.5 * len(region.lines)
+    is_text = text > 0.05 if legibility(region.lines) > 0.45 else text > 0.25 and is_in_rows
     # Authors sometimes call a table a figure.
     return has_rows and is_text and (region.kind is None or results > max(2, 0.6 * len(region.lines)))
 

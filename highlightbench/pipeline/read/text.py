@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
 from importlib.metadata import distribution
@@ -31,13 +32,13 @@ from .runtime import best_path, session
 _DIRECTIONS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
 _ARROW = re.compile(r" ?\( ?[↑↓▲▼] ?\)|[↑↓▲▼]")
 _NUMERIC = re.compile(r"[-–—+±\d.,%()/ ↑↓▲▼*†‡<>~×]+[MBKG]?|N/A")
-# The glyph net knows no accents, and takes one for the dot of an i without any doubt.
-_PLAIN_WORDS = re.compile(r"[A-Za-hj-z][A-Za-hj-z\d .()/+-]{2,}")
-_LOOKALIKES = [set(family) for family in ("0Oo", "1l", "Il", "vV", "†‡t", "±士", "×x", "-–—一", "#井", "@0e")]
+_LOOKALIKES = [
+    set(family) for family in ("0Oo", "1l", "Il", "vV", "†‡t", "±士", "×x", "-–—一_", "#井", "@0e")
+]
 _LOOKALIKES += [{letter, letter.upper()} for letter in "csuwxz"]
 _CORRECTIONS = [
     (re.compile(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–"), "−"),
-    (re.compile(r"(?<=\d)O(?=\d|\b)"), "0"),
+    (re.compile(r"(?<=\d)O(?=\d)"), "0"),
     (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),
     # Most sans-serif faces draw I and l alike.
     (re.compile(r"\b([wW][./]) ?0\b"), r"\1o"),
@@ -45,12 +46,12 @@ _CORRECTIONS = [
         re.compile(r"l(?=oU)|(?<=[A-Z]{2})l(?=[A-Z])|(?<=[A-Z])l(?=[A-Z]{2})|\bl(?=[A-Z]{2}|[mn][a-z]{2})"),
         "I",
     ),
-    (re.compile(r"(?<=[A-Za-z])—$"), "−"),
+    (re.compile(r"(?<=[A-Za-z])[–—]$"), "−"),
     (re.compile(r"^\|+ | \|+$"), ""),
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
 ]
-_USUAL_FORMS = str.maketrans("△∆✔√✘’‘", "ΔΔ✓✓✗''")
-_SURE, _LIKELY, _CERTAIN = 0.8, 0.9, 0.97
+_USUAL_FORMS = str.maketrans("△∆✔√✘’‘′", "ΔΔ✓✓✗'''")
+_SURE, _LIKELY, _PLAIN, _CERTAIN = 0.8, 0.9, 0.93, 0.97
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
 
@@ -62,7 +63,7 @@ def read_texts(layout: Layout, unit: float) -> dict[Block, Text]:
         if block.rows.start >= layout.header_rows and len(block.columns) == 1:
             columns.setdefault(block.columns.start, []).append(block)
         else:
-            texts[block] = _cell_text(block.phrases, unit, None)
+            texts[block] = _as_name(_cell_text(block.phrases, unit, None), layout.is_data(block))
     numbers = {
         column: [block.phrases[0].glyphs for block in blocks if block.phrases and block.phrases[0].is_number]
         for column, blocks in columns.items()
@@ -81,11 +82,20 @@ def read_texts(layout: Layout, unit: float) -> dict[Block, Text]:
                 for shape, count in (in_table - own).items()
             }
             cell = _cell_text(block.phrases, unit, shapes if is_numeric else None)
-            cells.append(with_stars_as_note(cell) if layout.is_data(block) else cell)
+            cells.append(with_stars_as_note(cell) if layout.is_data(block) else _as_name(cell, False))
         read.append(with_powers(cells))
     for blocks, cells in zip(columns.values(), with_decimal_points(read), strict=True):
         texts |= zip(blocks, cells, strict=True)
     return texts
+
+
+def _as_name(cell: Text, is_data: bool) -> Text:
+    """In a header or a label, raised digits may be all that tells two names apart: 1.25 and 1.25²."""
+    return (
+        cell
+        if is_data or not cell.note.isdecimal()
+        else replace(cell, text=cell.text + raised(cell.note), note="")
+    )
 
 
 def _cell_text(phrases: Sequence[Phrase], unit: float, shapes: Mapping[str, float] | None) -> Text:
@@ -111,13 +121,14 @@ def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = 
     if parted := apart_from_scripts(glyphs):
         # The recogniser would run the small characters into the number.
         return Text(parted[0], note=parted[1], doubtful=bool(glyphs.peaks[phrase.main_glyphs].min() < _SURE))
-    if _PLAIN_WORDS.fullmatch(glyphs.text) and glyphs.confidence > 0.99 and glyphs.places.isspace():
-        return Text(glyphs.text)
     is_numeric = _NUMERIC.fullmatch(glyphs.text) is not None
+    may_be_number = is_numeric or (shapes and re.search(r"\d", glyphs.text))
+    if not may_be_number and _is_plain(phrase, unit):
+        return Text(_with_powers_raised(glyphs.text, glyphs))
     is_usual = shapes is None or shape_of(glyphs.text) in shapes
     if is_numeric and is_usual and glyphs.confidence > (_SURE if shapes is None else _CERTAIN):
         return Text(glyphs.text)
-    readings = glyphs.readings() if is_numeric or (shapes and re.search(r"\d", glyphs.text)) else {}
+    readings = glyphs.readings() if may_be_number else {}
     if readings:
         number, share = likeliest_number(readings, shapes or {})
         if share > _CERTAIN and _NUMERIC.fullmatch(number):
@@ -132,7 +143,13 @@ def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = 
     is_doubtful = max(confidence, glyphs.confidence) < 0.5 and text != glyphs.text
     # A word among numbers written alike is more often a number that was misread.
     is_doubtful |= bool(shapes) and not is_usual and unit < SMALL_UNIT and text != glyphs.text
-    return Text(_with_raised_end(_reconciled(glyphs, text, confidence), glyphs), doubtful=is_doubtful)
+    return Text(_with_powers_raised(_reconciled(glyphs, text, confidence), glyphs), doubtful=is_doubtful)
+
+
+def _is_plain(phrase: Phrase, unit: float) -> bool:
+    """Whether the glyph net is sure of every character, and has passed over no stretch of ink."""
+    steps = np.diff([-0.5 * unit, *phrase.glyphs.x, phrase.ink.shape[1] + 0.5 * unit])
+    return phrase.glyphs.confidence > _PLAIN and "?" not in phrase.text and steps.max() < 2 * unit
 
 
 def _is_odd(number: str, shapes: Mapping[str, float] | None, unit: float) -> bool:
@@ -150,11 +167,14 @@ def _spaced_like(text: str, spaced: str) -> str:
     )
 
 
-def _with_raised_end(text: str, glyphs: Glyphs) -> str:
-    """Keeps the raised digits at the end of a name, such as ResNet-50², from joining its number."""
-    end = glyphs.text[len(glyphs.places.rstrip("^")) :]
-    is_joined = end.isdecimal() and re.search(rf"\d{end}$", text)
-    return text.removesuffix(end) + raised(end) if is_joined else text
+def _with_powers_raised(text: str, glyphs: Glyphs) -> str:
+    """Keeps raised digits, as of ResNet-50² or MSE (10⁻³), from joining the number before them."""
+    for run in re.finditer(r"(?<= )\^+", glyphs.places):
+        base, power = glyphs.text[run.start() - 1], glyphs.text[slice(*run.span())]
+        if base.isdecimal() and re.fullmatch(r"[-–]?\d+", power):
+            printed = base + " ?" + re.sub("[-–]", "[-–−]", power) + r"(?!.*\d)"
+            text = re.sub(printed, base + raised(power), text)
+    return text
 
 
 def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
@@ -162,7 +182,7 @@ def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
     is_surer = glyphs.confidence > (
         min(confidence, 0.5) if _NUMERIC.fullmatch(glyphs.text) else confidence + 0.3
     )
-    if not text or (is_surer and not _ARROW.search(text)):
+    if not text or (is_surer and not _ARROW.search(text) and "?" not in glyphs.text):
         return glyphs.text
     if len(text) > 1 and _NUMERIC.fullmatch(text):
         return text
@@ -171,7 +191,11 @@ def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
         theirs, ours = text[start:stop], glyphs.text[first:last]
         is_sure = glyphs.peaks[first:last].min(initial=1) > (0.8 if "†" in ours else 0.6)
         if change == "insert":
-            is_better = is_sure and (ours == " " or glyphs.confidence > 0.9)
+            is_better = (
+                is_sure
+                and "?" not in ours
+                and (ours == " " or ours.strip() in "†‡" or glyphs.confidence > 0.9)
+            )
         else:
             are_alike = (
                 (theirs, ours) != ("o", "0")

@@ -48,8 +48,8 @@ def heaviness(
         weights |= {block: ink - ordinary for block, ink in inks.items()}
     # Beside a light face a medium one is bold. Beside a regular face, bold must also look it.
     is_wary = np.quantile(list(looks_bold.values()), 0.3) > -7
-    if unit < SMALL_UNIT:
-        # A pixel more or less is much of a small digit's ink, so the net must agree.
+    if unit < SMALL_UNIT or is_wary:
+        # More ink may be another regular face, or one more pixel of a small digit, so the net must agree.
         weights = {
             block: min(weight, BOLD + (looks_bold[block] + 3.5) / 20) for block, weight in weights.items()
         }

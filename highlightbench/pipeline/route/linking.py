@@ -81,7 +81,6 @@ class LabelIndex:
     """Every name that a table's rows and columns go by."""
 
     def __init__(self, graph: Docgraph, was_read: bool = False) -> None:
-        self._was_read = was_read
         # Each run of a label's levels, as the tokens that it has in a question.
         self._verbatim: dict[Words, dict[Target, float]] = defaultdict(dict)
         self._printed: dict[Words, str] = {}
@@ -89,6 +88,9 @@ class LabelIndex:
             if texts := _quoted_texts(label):
                 self._verbatim[texts][target] = max(quality, self._verbatim[texts].get(target, 0))
                 self._printed[texts] = label
+        self._looks: dict[str, list[Words]] = defaultdict(list)
+        for texts in self._verbatim if was_read else ():
+            self._looks[_look(texts)].append(texts)
         levels = [(target, level) for target, label in _labels(graph) for level in label]
         self._names: dict[Words, dict[Target, float]] = defaultdict(dict)
         for target, level in levels:
@@ -137,7 +139,7 @@ class LabelIndex:
             is_found = all(n in covered or not _counts(tokens[n]) for n in range(start, end)) and (
                 inside and set.intersection(*(set(mention.targets) for mention in inside))
             )
-            if self._was_read and not is_found and (nearest := self._nearest(label)):
+            if (_look(label) in self._looks or not is_found) and (nearest := self._nearest(label)):
                 mention = self._as_printed(nearest, texts, start, end)
                 surest = {
                     target: _MISREAD for target, sure in mention.targets.items() if sure == mention.quality
@@ -154,14 +156,19 @@ class LabelIndex:
             end = max((end for end in marks[1:] if texts[start:end] in self._verbatim), default=marks[1])
             marks, label = [mark for mark in marks if mark > end], texts[start:end]
             for _, last, inner in quotations[-1:]:
-                if texts[last + 1 : start - 1] in _WITHIN and (*label, "/", *inner) in self._verbatim:
-                    start, label = quotations.pop()[0], (*label, "/", *inner)
+                both = (*label, "/", *inner)
+                if texts[last + 1 : start - 1] in _WITHIN and (
+                    both in self._verbatim or _look(both) in self._looks
+                ):
+                    start, label = quotations.pop()[0], both
             quotations.append((start, end, label))
         return quotations
 
     def _nearest(self, texts: Words) -> Words | None:
         """The one label that these may have been misread as. `ViT-B` is no misreading of `ViT-L`."""
-        likeness = {other: fuzz.ratio(_look(texts), _look(other)) for other in self._verbatim}
+        likeness = {
+            other: fuzz.ratio(_look(texts), look) for look in self._looks for other in self._looks[look]
+        }
         best = max(likeness.values(), default=0)
         nearest, *others = [other for other in likeness if likeness[other] == best] or [()]
         ours, theirs = tuple({*texts} - {*nearest}), tuple({*nearest} - {*texts})
