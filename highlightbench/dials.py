@@ -69,7 +69,7 @@ def reach_in_words(dial: str, reach: float) -> str:
     """A reach from 0 to 6 as a phrase about the model: "tells 3 steps of shade apart, not 4"."""
     skill, levels, passed = DIALS[dial].skill, DIALS[dial].levels, int(reach)
     if passed == 0:
-        return f"does not pass the easiest level, where a model {skill.format(levels[0])}"
+        return f"fails even the easiest level ({levels[0]})"
     reached = skill.format(levels[passed - 1])
     if passed == len(levels):
         return f"{reached}, the hardest level"

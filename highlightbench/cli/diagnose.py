@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from . import Commands, positive_int
+from . import Commands, counts_in_words, positive_int
 from .model import add_model_options, open_backend
 
 if TYPE_CHECKING:
@@ -71,7 +71,9 @@ def _workload_in_words(parts: Sequence["Questions"], counts: Sequence[int]) -> s
     each = ", ".join(f"{count:,} of {part.config}" for part, count in zip(parts, counts, strict=True))
     rows = sum(len(part.rows) for part in parts)
     saved = f" Rows that repeat a prompt or are answered already: {rows - sum(counts):,} of {rows:,}."
-    return f"Asking {sum(counts):,} questions: {each}.{saved if sum(counts) < rows else ''}"
+    return (
+        f"Asking {counts_in_words({'questions': sum(counts)})}: {each}.{saved if sum(counts) < rows else ''}"
+    )
 
 
 def _resume_decode(

@@ -24,6 +24,14 @@ def findings(diagnosis: Diagnosis) -> Iterator[Finding]:
             yield from _markup_not_answered(diagnosis, markup, alone, rest)
 
 
+def hidden_faults(diagnosis: Diagnosis) -> str:
+    """A question that is wrong with all the help cannot show what else went wrong in it."""
+    reasoning = diagnosis.estimates.get("reasoning")
+    if not reasoning or reasoning.value <= 0.5:
+        return ""
+    return "Most questions are wrong even with all the help, so a failure to see or read may be hidden."
+
+
 def _failures_behind(traced: Sequence[TracedQuestion], cause: str) -> list[Case]:
     """The first failed reply of each question that counts towards a cause, or against it."""
     return [failed(one.cases)[0] for one in traced if one.share(cause)]
@@ -39,6 +47,8 @@ def _cause(diagnosis: Diagnosis, name: str) -> Finding:
     cause, lost, traced = diagnosis.causes[name], diagnosis.estimates[name], diagnosis.traced
     evidence = f"{heading(cause.label)} costs {points(lost.value)} points ({interval_points(lost)}). "
     evidence += _counts(traced, name, cause)
+    if name == "reasoning" and (caveat := hidden_faults(diagnosis)):
+        evidence += f" {caveat}"
     if name == "format":
         evidence += format_faults(diagnosis.result, [c for one in traced for c in one.cases])
     floor = NOTABLE_RATE if name in ("reasoning", "format") else 0

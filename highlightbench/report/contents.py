@@ -68,8 +68,8 @@ class Summary(NamedTuple):
         result, cautions = self.result, []
         total = len(result.all_cases)
         if result.run.is_limited:
-            rungs = ", counting each rung" if len(result.cases) < total else ""
-            cautions.append(f"Partial: this run has only {result.run.selection}{rungs}.")
+            rungs = f", in {total:,} rows" if len(result.cases) < total else ""
+            cautions.append(f"Partial: this run has only {result.selection}{rungs}.")
         if result.missing:
             cautions.append(
                 f"Incomplete: {result.missing:,} of {total:,} questions had no prediction and count as wrong."

@@ -14,7 +14,7 @@ from .results import Case, JudgedRun, is_correct, share
 
 # A whole table, made small, would not show how these dials' levels differ.
 _SEEN_CLOSE_UP = ("fill", "weight", "underline", "ink")
-# In levels. A short run gives a wider interval than this, and its words must not sound sure.
+# In levels. A short run gives a wider interval than this, and then its reach is not put in words.
 _SETTLED_WITHIN = 3
 
 
@@ -35,7 +35,7 @@ class Reach(NamedTuple):
         if self.level is None:
             return "the run lacks the level at which it falls"
         low, high = self.interval
-        return ("uncertain: " if high - low > _SETTLED_WITHIN else "") + reach_in_words(self.dial, self.level)
+        return "not established" if high - low > _SETTLED_WITHIN else reach_in_words(self.dial, self.level)
 
 
 def curves(result: JudgedRun) -> dict[str, dict[int, Estimate]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .cause_findings import hidden_faults
 from .contents import Report, Summary
 from .diagnosis import Diagnosis
 from .exhibit import interval_points, points
@@ -19,7 +20,7 @@ def diagnosis_in_words(report: Report) -> list[str]:
 def _summary(summary: Summary) -> Iterator[str]:
     result, diagnosis = summary.result, summary.diagnosis
     scores = ", ".join(f"{points(score.value)}% {label}" for label, score in summary.headlines.items())
-    finds = "finds a column's maximum in " if result.is_counterfactual else ""
+    finds = "accuracy on a column's maximum is " if result.is_counterfactual else ""
     yield f"{result.name} on {result.subset}" + (
         f": {finds}{scores}" if scores and not summary.reaches else ""
     )
@@ -43,6 +44,8 @@ def _causes(summary: Summary, diagnosis: Diagnosis) -> Iterator[str]:
         narrower = (finding.claim for topic, finding in found.items() if topic.startswith(f"{name}/"))
         verdict = found[name].claim if name in found else next(narrower, "not established")
         yield f"    {name:<11}{points(lost.value):>5}  {f'({interval_points(lost)})':<16} {verdict}"
+    if caveat := hidden_faults(diagnosis):
+        yield f"  {caveat}"
     unseen = [finding for topic, finding in found.items() if topic.startswith("seeing/")]
     unseen.sort(key=lambda finding: -finding.estimate.value)
     for label, finding in zip(["Weakest markup", *["Also missed"] * len(unseen)], unseen, strict=False):

@@ -97,12 +97,16 @@ class JudgedRun:
     def missing(self) -> int:
         return sum(case.answer.finish_reason == MISSING for case in self.all_cases)
 
+    @property
+    def selection(self) -> str:
+        return self.run.selection_of(len(self.cases))
+
     @cached_property
     def subset(self) -> str:
         """The data, and whatever makes this run less than all of it."""
         parts = [
             self.data,
-            self.run.selection if self.run.is_limited else "",
+            self.selection if self.run.is_limited else "",
             f"{RUNGS[0]} rung" if len(self.cases) < len(self.all_cases) else "",
             f"{self.missing:,} unanswered" if self.missing else "",
         ]

@@ -50,8 +50,12 @@ class Run:
     @property
     def selection(self) -> str:
         """Which rows it has, in words."""
+        return self.selection_of(self.info["data"]["rows"])
+
+    def selection_of(self, questions: int) -> str:
+        """The same with another count, since a diagnostic question takes several rows."""
         data = self.info["data"]
-        count = f"{data['rows']:,} question{'s' if data['rows'] > 1 else ''}"
+        count = f"{questions:,} question{'s' if questions > 1 else ''}"
         filters = f" with {filters_in_words(data['filters'])}" if data.get("filters") else ""
         if not self.is_limited:
             return f"all {count}"

@@ -238,3 +238,11 @@ def test_saying_that_there_is_no_such_markup_is_format_and_names_the_markup(solv
         return "No cell is bold." if (row["markup"], row["variant"]) == ("bold", "image") else row["answer"]
 
     assert sorted(topics(build_report([solve(solver, "diagnostic")]))) == ["format", "format/bold"]
+
+
+def test_a_small_sample_of_a_model_that_fails_everything_claims_no_more_than_it_shows(solve, fails_if):
+    runs = [solve(fails_if(lambda row: True), config, 100) for config in ("diagnostic", "ladder")]
+    printed = "\n".join(diagnosis_in_words(build_report(runs)))
+    assert "on diagnostic, the first 25 questions" in printed and "in 100 rows" in printed
+    assert "a failure to see or read may be hidden" in printed
+    assert "6.0)  not established" in printed

@@ -113,16 +113,19 @@ class TransformersBackend(Backend):
         while groups := unanswered(groups, answered):
             path = self._paths[0]
             size = self._batch_size or path.default_batch_size(cap)
-            batches = make_batches(groups, size, self._plain.core.device.type == "cpu")
+            on_cpu = self._plain.core.device.type == "cpu"
             try:
                 with ThreadPoolExecutor(1) as preparer:
-                    coming = preparer.submit(path.prepare, batches[0])
-                    for number, batch in enumerate(batches):
+                    batches = make_batches(groups, size, on_cpu)
+                    coming = None
+                    for batch, following in zip(batches, [*batches[1:], None], strict=True):
                         replies = self._new_replies(batch, rules)
-                        ready = coming
-                        if number + 1 < len(batches):
-                            coming = preparer.submit(path.prepare, batches[number + 1])
-                        for reply in path.generate(ready.result(), replies):
+                        ready = coming.result() if coming else path.prepare(batch)
+                        # On a CPU, preparing ahead would take the model's cores and double the memory.
+                        coming = (
+                            preparer.submit(path.prepare, following) if following and not on_cpu else None
+                        )
+                        for reply in path.generate(ready, replies):
                             answered.add(reply.id)
                             yield reply
             except TooLongError as error:

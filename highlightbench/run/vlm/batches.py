@@ -10,8 +10,8 @@ from ..backend import Group
 _MAX_QUESTIONS_A_PREFIX = 32
 # In characters. A question is shorter, and a table as text is often ten times as long.
 _LONG_TEXT = 1000
-# Two batches' images wait in main memory, preprocessed, at up to 90 MB each for SmolVLM. When that runs
-# out the process is killed, with no error to shrink the batch on.
+# A batch's images wait in main memory, preprocessed, at up to 90 MB each for SmolVLM. When that runs out
+# the process is killed, with no error to shrink the batch on.
 _MOST_IMAGES, _MOST_IMAGES_ON_CPU = 96, 12
 
 

@@ -68,7 +68,7 @@ class FastPath:
             ]
             images = [group.load_image() for group in some if group.load_image]
             inputs = self.prompter.encode([own[0] for own in texts], images, padding_side="right")
-            batch.passes.append(inputs)
+            batch.passes.append(inputs.to(dtype=self.core.dtype))  # In bfloat16, pixels take half the room.
             for row, group in enumerate(some):
                 suffixes = _own_endings(self.prompter.tokenize(texts[row]))
                 whole = inputs["input_ids"][row][inputs["attention_mask"][row].bool()].tolist()
@@ -118,7 +118,7 @@ class FastPath:
         cache = self.cache_class(self.model, batch.prefix_lengths, batch.branches)
         with self.plain.reading_images():
             for first in range(0, len(batch.groups), self._images_a_pass):
-                inputs = batch.passes.pop(0).to(device=self.core.device, dtype=self.core.dtype)
+                inputs = batch.passes.pop(0).to(device=self.core.device)
                 prefixes, positions = self._read_prefixes(inputs, batch.prefix_lengths[first:])
                 for branch in batch.branches:
                     if 0 <= branch.image - first < len(positions):
