@@ -27,7 +27,8 @@ def test_the_shortest_runs_have_a_page(solve, capsys, config, limit, right):
     printed = json.loads(capsys.readouterr().out)
     assert printed["page"] == str(run.path / "report.html")
     assert printed["runs"][0]["findings"][0].startswith("Partial")
-    assert f"only {run.selection}" in (run.path / "report.html").read_text("utf-8")
+    selection = "the first 1 question, in 4 rows" if config == "diagnostic" else run.selection
+    assert f"only {selection}" in (run.path / "report.html").read_text("utf-8")
 
 
 def test_a_pipeline_run_writes_its_own_page(tmp_path):
