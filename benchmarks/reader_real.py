@@ -62,8 +62,9 @@ def tally(image: bytes, gold: Docgraph) -> Counter:
     }
     counts = Counter(tables=1, numbers=len(true), read=len(partners))
     unmatched = [cell for cell in read if cell.number is not None and cell not in partners.values()]
-    # The gold keeps a footnote mark in its text.
-    printed = {leading_number(cell.text.lstrip("*†‡")) for cell in gold.cells}
+    # The gold keeps a footnote mark in its text, and the space that TeX's mathematics puts in 93, 504.
+    texts = (text for cell in gold.cells for text in (cell.text, cell.text.replace(", ", ",")))
+    printed = {leading_number(text.lstrip("*†‡")) for text in texts}
     counts["silently wrong"] = sum(not cell.doubtful and cell.number not in printed for cell in unmatched)
     counts["in doubt"] = sum(cell.doubtful for cell in partners.values())
     for index, cell in enumerate(true):

@@ -42,7 +42,13 @@ def _rows_of_lines(
 ) -> tuple[list[float], float, set[Phrase]]:
     """The heights of the rows, the usual step between them, and the phrases that continue the row above."""
     usual = np.quantile([len(line) for line in lines], 0.75, method="higher")
-    full = [line for line in lines if len(line) > usual / 2 and not _is_afterthought(line, columns)] or lines
+    full = [
+        line
+        for previous, line in pairwise([[], *lines])
+        # Where every label wraps round the middle of its row, the values stand on lines of their own.
+        if (len(line) > usual / 2 if usual > 1 else line[-1].is_value and columns.under(line[-1]).start > 0)
+        and not _is_afterthought(previous, line, columns)
+    ] or lines
     heights = [height_of(line) for line in full if not _floats_among(line, full, sheet.unit)]
     pitch = float(np.quantile(np.diff(heights), 0.3, method="lower")) if heights[1:] else 2 * sheet.unit
     last = (columns.lefts[-1] + columns.rights[-1]) / 2
@@ -82,8 +88,10 @@ def _floats_among(line: Line, lines: list[Line], unit: float) -> bool:
     return any(len(other) > len(line) and abs(other[-1].y - y) < 1.2 * unit for other in lines)
 
 
-def _is_afterthought(line: Line, columns: Columns) -> bool:
-    """Whether a line has no label, and only adds brackets or errors to the cells above."""
+def _is_afterthought(previous: Line, line: Line, columns: Columns) -> bool:
+    """Whether a line ends the cells above, or has no label and only adds brackets or errors to them."""
+    if 2 * sum(phrase.text[-1] in "/±" and len(phrase.text) > 1 for phrase in previous) > len(previous):
+        return True
     return columns.under(line[0]).start > 0 and all(phrase.text[0] in "(±[" for phrase in line)
 
 
@@ -95,9 +103,10 @@ def _runs_on(sheet: Sheet, columns: Columns, previous: Line, phrase: Phrase, has
         return False
     if above.text[-1] in "-," or has_sections:
         return above.text[-1] in "-,"
-    if phrase.text[0] in "([" or phrase.text.split()[0].islower():
-        return True
     weights = [np.median(text.glyphs.styles[:, 0]) for text in (above, phrase)]
+    # A heading in lower case is bolder than the label above it.
+    if phrase.text[0] in "([" or (phrase.text.split()[0].islower() and weights[1] < weights[0] + 0.15):
+        return True
     is_alike = abs(above.left - phrase.left) < 0.3 * sheet.unit and abs(weights[0] - weights[1]) < 0.1
     return is_alike and " " in above.text and above.right > columns.rights[under[0]] - 0.3 * sheet.unit
 

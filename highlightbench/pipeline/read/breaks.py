@@ -33,7 +33,8 @@ def find_breaks(
             is_wide = len(following) > max(1, len(row) / 4)
             is_header = is_words and is_wide and ends_results and any(has_results[index : index + 5])
             texts = [height_of(line) for line in lines if top <= height_of(line) <= bottom]
-            usual = float(np.median(others)) if len(others) else np.inf
+            # The lines of wrapped cells lie between those of their neighbours, closer than rows can be.
+            usual = max(float(np.median(others)), 1.8 * sheet.unit) if len(others) else np.inf
             if y := _break(texts, Rules(zone.rules).within(top, bottom), usual, is_header, sheet.unit):
                 breaks.append(y)
                 first = index

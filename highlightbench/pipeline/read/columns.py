@@ -52,7 +52,7 @@ def find_columns(sheet: Sheet, lines: list[Line]) -> tuple[Columns, list[Line]]:
     """The columns, and the lines with one phrase to a cell."""
     lines = _parted_at_rivers(sheet, lines)
     first_data = next((i for i, line in enumerate(lines) if i and any(cell.is_value for cell in line[1:])), 1)
-    strips = _without_phantoms(_strips(lines, _gutters(sheet, lines)), lines, first_data)
+    strips = _without_phantoms(sheet, _strips(lines, _gutters(sheet, lines)), lines, first_data)
     columns = _columns(sheet, _mended(sheet, strips, lines, first_data))
     gutters = [left - right for right, left in zip(columns.rights, columns.lefts[1:], strict=False)]
     widest_space = min(0.7 * min(gutters, default=0), _WIDE_SPACE * sheet.unit)
@@ -67,7 +67,7 @@ def find_columns(sheet: Sheet, lines: list[Line]) -> tuple[Columns, list[Line]]:
 
 
 def _parted_at_rivers(sheet: Sheet, lines: list[Line]) -> list[Line]:
-    """Cuts a result from the text before it, if the space between them runs down the table from its header."""
+    """Cuts a result from the text before it, if the space between them runs down from the header."""
     results = {
         phrase: spaces(sheet, phrase) for line in lines for phrase in line if _LAST_RESULT.search(phrase.text)
     }
@@ -125,7 +125,7 @@ def part_upper_headers(sheet: Sheet, columns: Columns, line: Line) -> Line:
     for phrase in line:
         under = columns.under(phrase)
         has_like_neighbour = len(named) > 1 and not named.isdisjoint((under.start - 1, under.stop))
-        pieces = part_crowded(sheet, columns, [phrase], 2) if has_like_neighbour else [phrase]
+        pieces = part_crowded(sheet, columns, [phrase], 2) if has_like_neighbour or len(under) > 2 else [phrase]
         is_ruled = sheet.across.parts(phrase.y, phrase.y + 1.5 * sheet.unit, phrase.x)
         is_apart = not is_ruled and all(_is_aligned(columns, piece, sheet.unit) for piece in pieces)
         parts += pieces if is_apart else [phrase]
@@ -187,11 +187,18 @@ def _strips(lines: list[Line], cuts: list[float]) -> list[_Strip]:
     return [strips[slot] for slot in sorted(strips)]
 
 
-def _without_phantoms(strips: list[_Strip], lines: list[Line], first_data: int) -> list[_Strip]:
+def _without_phantoms(sheet: Sheet, strips: list[_Strip], lines: list[Line], first_data: int) -> list[_Strip]:
     """Drops the strips made by a few texts that stand in a gutter, over the columns on both sides."""
     strips = list(strips)
     for index in range(len(strips) - 2, 0, -1):
-        company = strips[index].keys() & (strips[index - 1].keys() | strips[index + 1].keys())
+        beside = strips[index - 1].keys() | strips[index + 1].keys()
+        # A cell between two rows has the cells of both beside it.
+        company = strips[index].keys() & beside | {
+            line
+            for line in strips[index]
+            if line > first_data and {line - 1, line + 1} <= beside
+            if height_of(lines[line + 1]) - height_of(lines[line - 1]) < 2.6 * sheet.unit
+        }
         is_column = any(line >= first_data or len(lines[line]) > 0.6 * len(strips) for line in company)
         is_column |= bool(company) and sum(line >= first_data for line in strips[index]) > 1
         # Justified text leaves wide spaces in a few of its lines, where the others run on.

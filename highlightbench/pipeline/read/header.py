@@ -55,6 +55,10 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
             return count - is_section
     if data is None:
         return 1
+    # Under headers that name every column, a line of numbers with its own label is a row.
+    is_flat = all(len(columns.under(phrase)) == 1 for phrase in lines[data - 1])
+    if is_flat and data in owned[0] and all(data - 1 in column for column in numeric) and numeric[1:]:
+        return data
     # Numbers can head columns too: years, sizes, thresholds.
     for count in range(data + 1, min(data + 3, len(lines))):
         are_results = is_like_next(count - 1) and (
@@ -123,7 +127,7 @@ def header_blocks(sheet: Sheet, columns: Columns, lines: list[Line], label_colum
 
 
 def _levels(sheet: Sheet, columns: Columns, lines: list[Line]) -> list[list[Block]]:
-    """The lines' texts. Those that overlap in height, as a wrapped header and a heading may, are one level."""
+    """The lines' texts. Those nearly level, as a wrapped header and a heading may be, are one level."""
     levels: list[list[Block]] = []
     for line in lines:
         level = [Block([phrase], columns.under(phrase)) for phrase in line]

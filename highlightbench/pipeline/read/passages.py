@@ -38,7 +38,8 @@ def width_of(line: Line) -> int:
 def find_passages(sheet: Sheet, zone: Zone, lines: list[Line]) -> list[Passage]:
     passages: list[Passage] = []
     for line in lines:
-        kind = caption_kind(text_of(line))
+        is_row = sum(phrase.is_value for phrase in line) > max(2, len(line) / 2)
+        kind = None if is_row else caption_kind(text_of(line))
         if passages and _runs_on(sheet, zone, passages[-1], line, kind):
             passages[-1].lines.append(line)
         else:

@@ -350,7 +350,9 @@ def _with_specks(sheet: Sheet, boxes: list[Box]) -> list[Box]:
             alone[alone.index(bar)] = bounds([bar, (left, top, right, bottom)])  # The two bars of =.
         elif right - left >= max(2, 0.25 * unit):
             alone.append((left, top, right, bottom))
-    is_bar = (solid[:, 2] - solid[:, 0] <= 1 + 0.12 * unit) & (solid[:, 3] - solid[:, 1] > 1.3 * unit)
+    is_bar = solid[:, 2] - solid[:, 0] <= 1 + 0.12 * unit
+    for index, (left, top, right, bottom) in zip(np.flatnonzero(is_bar), solid[is_bar].tolist(), strict=True):
+        is_bar[index] = bottom - top > 1.3 * unit or sheet.down.parts(left - 3, right + 3, (top + bottom) / 2)
     solid = solid[~is_bar]
     # A star high above its word is already in that word's box.
     small = np.flatnonzero(solid[:, 3] - solid[:, 1] < 0.7 * unit)

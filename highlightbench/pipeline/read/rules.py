@@ -207,12 +207,12 @@ def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -
 
 def _lift_dashed(text: np.ndarray, mask: np.ndarray, parts: np.ndarray, unit: float) -> list[list[int]]:
     """Finds and erases rows of many thin dashes or dots."""
-    thin = parts[(parts[:, 3] <= max(2, 0.2 * unit)) & (parts[:, 2] < 0.95 * unit)]
+    thin = parts[(parts[:, 3] <= max(2, 0.2 * unit)) & (parts[:, 2] < 1.3 * unit)]
     lines = []
     for y in np.flatnonzero(np.bincount(thin[:, 1], minlength=1) >= 8).tolist():
         dashes = thin[abs(thin[:, 1] - y) <= 1]
         dashes = dashes[np.argsort(dashes[:, 0])]
-        breaks = np.flatnonzero(dashes[1:, 0] - dashes[:-1, 0] - dashes[:-1, 2] > 0.9 * unit) + 1
+        breaks = np.flatnonzero(dashes[1:, 0] - dashes[:-1, 0] - dashes[:-1, 2] > np.maximum(0.9 * unit, dashes[:-1, 2] + 1)) + 1
         chains = [chain for chain in np.split(dashes, breaks) if len(chain) >= 4]
         low, high = max(y - 1, 0), int((dashes[:, 1] + dashes[:, 3]).max())
         if sum(map(len, chains)) >= max(8, 0.6 * len(dashes)):

@@ -7,11 +7,11 @@ from ...table import Box
 from .rules import Sheet
 from .shapes import extents, rectangle
 
-_FEWEST = 3
+_FEWEST = 2
 
 
 def lift_slanted(sheet: Sheet) -> list[tuple[Box, np.ndarray]]:
-    """Takes such texts off the sheet's mask. Gives the level ink of each, and a narrow box over its column."""
+    """Takes such texts off the sheet's mask. Gives a narrow box over the column of each, and its ink."""
     unit = sheet.unit
     slant = _slant(sheet)
     if slant is None:

@@ -1,11 +1,12 @@
 """Cells that stand beside several rows."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise, starmap
 
 import numpy as np
 
-from .blocks import Block
+from .blocks import Block, hull
 from .columns import Columns
 from .phrases import MARKS
 from .rules import Sheet
@@ -23,6 +24,8 @@ class Spanner:
 
     def span(self, column: int, names_groups: bool) -> None:
         """Stretches the cells of a column over the blank rows that they belong to."""
+        if names_groups:
+            self._join_remarks(column)
         cells = self._cells(column)
         if len(cells) == len(self.heights) and not names_groups:
             return
@@ -56,6 +59,17 @@ class Spanner:
                 found[0].rows = rows
             elif len(found) > max(2, len(rows) / 2):
                 _span_floating(found, self.heights, rows, self.pitch)
+
+    def _join_remarks(self, column: int) -> None:
+        """A text in brackets under a group's label is its second line."""
+        cells = self._cells(column)
+        for row, pair in enumerate(pairwise(self.heights)):
+            above, below = cells.get(row), cells.get(row + 1)
+            if above and below and above.columns == below.columns and not self._parted(pair, column):
+                if re.fullmatch(r"\([^()]{3,}\)", below.text) and "(" not in above.text:
+                    above.absorb(below)
+                    above.rows = hull(above.rows, below.rows)
+                    self.blocks.remove(below)
 
     def _cells(self, column: int) -> dict[int, Block]:
         return {row: block for block in self.blocks if column in block.columns for row in block.rows}

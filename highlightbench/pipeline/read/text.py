@@ -41,11 +41,12 @@ _CORRECTIONS = [
     (re.compile(r"(?<=\d)O(?=\d)"), "0"),
     (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),
     # Most sans-serif faces draw I and l alike.
-    (re.compile(r"\b([wW][./]) ?0\b"), r"\1o"),
+    (re.compile(r"\b([wW][./]) ?0\b(?!-)"), r"\1o"),
     (
         re.compile(r"l(?=oU)|(?<=[A-Z]{2})l(?=[A-Z])|(?<=[A-Z])l(?=[A-Z]{2})|\bl(?=[A-Z]{2}|[mn][a-z]{2})"),
         "I",
     ),
+    (re.compile(r"(?<=[a-z]{2})l(?=n[cdfpt]|mag)"), "I"),
     (re.compile(r"(?<=[A-Za-z])[–—]$"), "−"),
     (re.compile(r"^\|+ | \|+$"), ""),
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),

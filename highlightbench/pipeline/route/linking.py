@@ -281,6 +281,9 @@ def _runs_of_levels(graph: Docgraph, was_read: bool) -> Iterator[tuple[Target, s
         for start, end in combinations(range(len(levels) + 1), 2):
             run = LEVEL_JOINER.join(levels[start:end])
             yield (axis, index), run, _FULL if run == full[axis].get(index) else _VERBATIM
+    # A title above the first rule is read as the caption.
+    for column, label in graph.column_labels.items() if was_read and 0 < len(graph.caption) < 80 else ():
+        yield ("column", column), graph.caption + LEVEL_JOINER + label, _PART
     # The reader may have ended a heading's span too soon, and left the lines beside it with no heading.
     for axes, step in product((("row",), ("stub", "column")), (1, -1)) if was_read else ():
         headed: Words = ()
