@@ -113,19 +113,27 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Lin
         # A text that spans columns may have its spaces over the gutters by chance.
         fits = [piece.is_value or _is_aligned(columns, piece, 2 * sheet.unit) for piece in pieces]
         runs_on = any(piece.text[-1] in ",{(" for piece in pieces)
-        runs_on |= len(pieces) == 2 and pieces[1].text[0] in "([" and not pieces[0].is_value
+        runs_on |= len(pieces) == 2 and pieces[1].text[0] in ("[" if pieces[0].is_value else "([")
         parts += pieces if np.mean(fits) > 0.6 and not runs_on else [phrase]
     return parts
 
 
-def part_upper_headers(sheet: Sheet, columns: Columns, line: Line) -> Line:
-    """Cuts a text over several columns if it is really the first lines of their tightly set headers."""
+def part_upper_headers(sheet: Sheet, columns: Columns, line: Line, lower: list[Line]) -> Line:
+    """Cuts a text over several columns if it is really their tightly set headers, or the first lines of those."""
+    below = {column: phrase for other in lower for phrase in other for column in columns.under(phrase)}
     named = {under[0] for phrase in line if len(under := columns.under(phrase)) == 1}
     parts = []
     for phrase in line:
         under = columns.under(phrase)
+        # One heading would not tell apart columns whose own headers are all the same.
+        children = {below[column] for column in under if column in below}
+        if not children or (len(children) == len(under) > 1 and len({child.text for child in children}) == 1):
+            parts += part_crowded(sheet, columns, [phrase], 2)
+            continue
         has_like_neighbour = len(named) > 1 and not named.isdisjoint((under.start - 1, under.stop))
-        pieces = part_crowded(sheet, columns, [phrase], 2) if has_like_neighbour or len(under) > 2 else [phrase]
+        pieces = (
+            part_crowded(sheet, columns, [phrase], 2) if has_like_neighbour or len(under) > 2 else [phrase]
+        )
         is_ruled = sheet.across.parts(phrase.y, phrase.y + 1.5 * sheet.unit, phrase.x)
         is_apart = not is_ruled and all(_is_aligned(columns, piece, sheet.unit) for piece in pieces)
         parts += pieces if is_apart else [phrase]
@@ -159,15 +167,17 @@ def _gutters(sheet: Sheet, lines: list[Line]) -> list[float]:
         low, high = edges[index], edges[index + 1]
         across = boxes[(boxes[:, 0] < high) & (boxes[:, 1] > low)]
         parting = gaps[(gaps[:, 0] <= low) & (gaps[:, 1] >= high)]
-        if len(across):
-            reach = across[:, 0].min() - sheet.unit, across[:, 1].max() + sheet.unit
-            parting = parting[(parting[:, 0] > reach[0]) & (parting[:, 1] < reach[1])]
+        deeper = edges[valleys[counts[valleys] < counts[index]]]
+        is_deepest = ~((parting[:, :1] <= deeper) & (deeper < parting[:, 1:])).any(axis=1)
         # Where numbers run across, the wide gaps beside the dashes of their column belong to a deeper valley.
         if ((numbers[:, 0] < high) & (numbers[:, 1] > low)).sum() > 1:
-            deeper = edges[valleys[counts[valleys] < counts[index]]]
-            parting = parting[~((parting[:, :1] <= deeper) & (deeper < parting[:, 1:])).any(axis=1)]
+            parting = parting[is_deepest]
+        if len(across) and is_deepest.sum() < 0.6 * len(lines):
+            reach = across[:, 0].min() - sheet.unit, across[:, 1].max() + sheet.unit
+            parting = parting[(parting[:, 0] > reach[0]) & (parting[:, 1] < reach[1])]
         # Beside the label of a group, the other rows of the group begin after the gutter.
-        indented = sum(abs(line[0].left - high) < 0.3 * sheet.unit for line in lines) * (len(parting) > 1)
+        indented = sum(abs(line[0].left - high) < 0.3 * sheet.unit for line in lines)
+        indented *= len(parting) > 1 or any(line[0].turned and line[0].right < high for line in lines)
         if len(parting) + indented >= counts[index] or _is_ruled(sheet, lines, low, high):
             cuts.append((low + high) / 2)
     return cuts
@@ -269,8 +279,7 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
         [
             second.text[0] in "±(/[%"
             or first.text[-1] in "/$"
-            or (re.search(r"\d ?×$", first.text) is not None
-            and " " in first.text)
+            or (re.search(r"\d ?×$", first.text) is not None and " " in first.text)
             for first, second in pairs.values()
         ]
     )

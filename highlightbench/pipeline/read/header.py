@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import product
+from statistics import fmean
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
         are_results = is_like_next(count - 1) and (
             names_every_column(count - 1) or "." in lines[count - 1][-1].text
         )
-        if are_results:
+        if are_results and (count - 1 in owned[0] or "." in lines[count - 1][-1].text):
             break
         if is_divided(count):
             return count
@@ -206,9 +207,11 @@ def _options(
         first -= 1
     while last + 1 < len(columns) and may_cover(last + 1):
         last += 1
-    is_open_above = any(sheet.down.parts(x - 1, x + 1, child.y) for x in columns.borders[first:last])
+    is_open_above = (
+        fmean([sheet.down.parts(x - 1, x + 1, child.y) for x in columns.borders[first:last]] or [0]) > 0.5
+    )
     is_wrapped = child.text[0] in "([" or (child.text[0].islower() and not is_grouped) or is_corner
-    worth = 3.0 if len(rules) or is_open_above else 1.0 if is_grouped and not is_wrapped else 0.0
+    worth = 3.0 if len(rules) or is_open_above else 1.4 if is_grouped and not is_wrapped else 0.0
     # A rule under this text alone, or a wall beside it, shows how far it reaches.
     has_own_rule = sum(start < other.x < stop for other in level) == 1 and columns.rights[0] < start
     walls = [
@@ -221,7 +224,12 @@ def _options(
     options = {}
     for low, high in product(range(first, block.columns.start + 1), range(block.columns[-1], last + 1)):
         span, left, right = range(low, high + 1), columns.lefts[low], columns.rights[high]
-        centres = (left + right) / 2, (edges[low] + edges[high + 1]) / 2
+        # A header may be wider than the numbers of its column.
+        ends = [x for other in children if overlap(span, other.columns) for x in other.box[::2]] + [
+            left,
+            right,
+        ]
+        centres = (left + right) / 2, (edges[low] + edges[high + 1]) / 2, (min(ends) + max(ends)) / 2
         off_centre = min(abs(phrase.x - centre) for centre in centres)
         misses = np.array([off_centre, abs(phrase.left - left), abs(phrase.right - right)]) / unit
         cuts_a_child = any(

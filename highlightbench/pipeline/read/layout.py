@@ -48,9 +48,8 @@ def lay_out(sheet: Sheet, lines: list[Line]) -> Layout:
         else line
         for index, line in enumerate(lines)
     ]
-    lines[: max(split - 1, 0)] = (
-        part_upper_headers(sheet, columns, line) for line in lines[: max(split - 1, 0)]
-    )
+    for index in range(split - 1):
+        lines[index] = part_upper_headers(sheet, columns, lines[index], lines[index + 1 : split])
     body = read_body(sheet, columns, lines[split:])
     header = header_blocks(sheet, columns, lines[:split], body.label_columns)
     depth = max((block.rows.stop for block in header), default=0)

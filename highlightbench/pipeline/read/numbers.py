@@ -117,7 +117,14 @@ def with_decimal_points(columns: Sequence[Sequence[Text]]) -> list[list[Text]]:
         # In a column with both 60.554 and 50,216, one sign is likely misread.
         either = {re.sub(r"\d", "", cell.text) for cell in column if _EITHER.fullmatch(cell.text)}
         is_open = not is_settled and (len(signs) > 1 or len(either) > 1)
-        rewritten.append([_with_point(cell, sign, is_open) for cell in column])
+        is_open |= sign == "," and table.total() == 1
+        cells = [_with_point(cell, sign, is_open) for cell in column]
+        if sign not in signs and sign == ",":  # Among decimal points, 11,12 may be a list.
+            cells = [
+                replace(new, doubtful=True) if new != old else new
+                for old, new in zip(column, cells, strict=True)
+            ]
+        rewritten.append(cells)
     return rewritten
 
 

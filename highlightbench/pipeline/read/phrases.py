@@ -34,7 +34,7 @@ _WORD = re.compile(r"\S((?!(?<=[†‡*])\d)[^\s+$])*")
 _WHOLE_CELL = re.compile(
     r"[-–+]?\$?(\d+(,\d{3})*|\d*\.\d+)[%MBGK]?(±[\d.]+%?|\([-–+±↑↓]?[\d.]+%?\))?[*†‡↑↓]*|[-–—]|N/A|n/a"
 )
-_LABEL = re.compile(r"[A-Za-z].*[A-Za-z]|\d\d ?[%A-Za-z]$")
+_LABEL = re.compile(r"[A-Za-z].*[A-Za-z]|\d\d ?[%A-Za-z]$|\d{3}")
 _LONE_ARROW = re.compile(r"\(?[↑↓▲▼]\)?")
 _LEADING_NUMBER = re.compile(r"\W{0,2}(\d[\d,]*\.\d+|\d[\d,]*(?![\w-]))")
 MARKS = ("✓", "✗", "×")
@@ -283,7 +283,7 @@ def _unstaggered(sheet: Sheet, box: Box) -> list[Box]:
         return [box]
     for start, stop in _blanks(sheet, box).tolist():
         parts = [_own_ink(sheet, side) for side in ((left, top, start, bottom), (stop, top, right, bottom))]
-        are_words = all(part[2] - part[0] > 2 * unit and part[3] - part[1] > 0.93 * unit for part in parts)
+        are_words = all(part[2] - part[0] > 2 * unit and part[3] - part[1] > 0.8 * unit for part in parts)
         shifts = [parts[0][1] - parts[1][1], parts[0][3] - parts[1][3]]
         shifts.append(_middle(sheet, parts[0]) - _middle(sheet, parts[1]))
         is_shifted = min(abs(shifts[2]), max(abs(shifts[0]), abs(shifts[1]))) > 0.55 * unit
@@ -348,7 +348,7 @@ def _with_specks(sheet: Sheet, boxes: list[Box]) -> list[Box]:
             (box for box in alone if abs(box[0] - left) < 2 and 0 <= top - box[3] < 0.45 * unit), None
         ):
             alone[alone.index(bar)] = bounds([bar, (left, top, right, bottom)])  # The two bars of =.
-        elif right - left >= max(2, 0.25 * unit):
+        elif right - left >= max(2, 0.25 * unit) and not sheet.across.parts(top - 1, bottom + 1, left):
             alone.append((left, top, right, bottom))
     is_bar = solid[:, 2] - solid[:, 0] <= 1 + 0.12 * unit
     for index, (left, top, right, bottom) in zip(np.flatnonzero(is_bar), solid[is_bar].tolist(), strict=True):
@@ -380,13 +380,17 @@ def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[
         stacks[top : bottom + round(0.6 * unit), left:right] = 1
     turned: list[Phrase] = []
     used = set()
+    margin = min((box[0] for box in boxes), default=0) + 1.5 * unit
     for left, top, width, height in nlargest(_MOST_STACKS, extents(stacks).tolist(), itemgetter(3)):
-        # A short word is taken to be sideways only in line with a longer one.
+        # A short word is taken to be sideways only in line with a longer one, or in the first column.
         is_in_line = any(
             min(abs(other.x - left - width / 2), abs(other.bottom + 0.6 * unit - top - height)) < 0.5 * unit
             for other in turned
         )
-        if height < (2 if is_in_line else 2.6) * unit or not 0.6 * unit < width < 1.8 * unit:
+        if (
+            height < (1.9 if is_in_line or left < margin else 2.6) * unit
+            or not 0.6 * unit < width < 1.8 * unit
+        ):
             continue
         is_inside = (edges[:, :2] >= (left, top)) & (edges[:, 2:] <= (left + width, top + height))
         inside = [narrow[index] for index in np.flatnonzero(is_inside.all(axis=1))]

@@ -127,6 +127,8 @@ def _is_wall(zone: Zone, passage: Passage, rows: list[Line], unit: float) -> boo
     if passage.kind or not any(is_wordy(text_of(line)) for line in passage.lines):
         return bool(passage.kind)
     left, top, right, bottom = passage.box
+    if any(top < height_of(row) < bottom + unit and row[0].left > right and row[-1].is_value for row in rows):
+        return False
     neighbours = sorted(rows, key=lambda row: max(top - height_of(row), height_of(row) - bottom))[:4]
     width = max(map(width_of, neighbours), default=0)
     if _frame(zone, passage.box, unit):

@@ -91,8 +91,8 @@ def lift_rules(page: Page) -> Sheet:
         else:
             rules.append(line)
     parts = extents(mask)
-    rules += _lift_dashed(text, mask, parts, unit)
-    down += _lift_dashed(text.T, mask.T, parts[:, [1, 0, 3, 2]], unit)
+    rules += _lift_dashed(text, mask, parts, unit, is_upright=False)
+    down += _lift_dashed(text.T, mask.T, parts[:, [1, 0, 3, 2]], unit, is_upright=True)
     return Sheet(page, text, mask, _rules(rules), _rules(down), _rules(underlines))
 
 
@@ -205,19 +205,29 @@ def _is_underline(mask: np.ndarray, line: list[int], down: Rules, unit: float) -
     return not (down.parts(left - 1, left + 2, top) or down.parts(right - 2, right + 1, top))
 
 
-def _lift_dashed(text: np.ndarray, mask: np.ndarray, parts: np.ndarray, unit: float) -> list[list[int]]:
-    """Finds and erases rows of many thin dashes or dots."""
-    thin = parts[(parts[:, 3] <= max(2, 0.2 * unit)) & (parts[:, 2] < 1.3 * unit)]
+def _lift_dashed(
+    text: np.ndarray, mask: np.ndarray, parts: np.ndarray, unit: float, is_upright: bool
+) -> list[list[int]]:
+    """Finds and erases rows of thin dashes or dots. An upright dash is shorter than a 1 or an l."""
+    longest, fewest = (0.9, 4) if is_upright else (1.3, 8)
+    thin = parts[(parts[:, 3] <= max(2, 0.2 * unit)) & (parts[:, 2] < longest * unit)]
     lines = []
-    for y in np.flatnonzero(np.bincount(thin[:, 1], minlength=1) >= 8).tolist():
+    for y in np.flatnonzero(np.bincount(thin[:, 1], minlength=1) >= fewest).tolist():
         dashes = thin[abs(thin[:, 1] - y) <= 1]
         dashes = dashes[np.argsort(dashes[:, 0])]
-        breaks = np.flatnonzero(dashes[1:, 0] - dashes[:-1, 0] - dashes[:-1, 2] > np.maximum(0.9 * unit, dashes[:-1, 2] + 1)) + 1
+        breaks = (
+            np.flatnonzero(
+                dashes[1:, 0] - dashes[:-1, 0] - dashes[:-1, 2] > np.maximum(0.9 * unit, dashes[:-1, 2] + 1)
+            )
+            + 1
+        )
         chains = [chain for chain in np.split(dashes, breaks) if len(chain) >= 4]
         low, high = max(y - 1, 0), int((dashes[:, 1] + dashes[:, 3]).max())
-        if sum(map(len, chains)) >= max(8, 0.6 * len(dashes)):
+        if sum(map(len, chains)) >= max(fewest, 0.6 * len(dashes)):
             start, stop = int(dashes[0, 0]), int(dashes[-1, 0] + dashes[-1, 2])
-            if mask[max(low - 2, 0), start:stop].mean() < 0.08:
+            # The thin strokes of a column's digits line up too, but have the rest of each digit beside them.
+            beside = [low - 2, low - 1, high, high + 1] if is_upright else [low - 2]
+            if mask[np.clip(beside, 0, len(mask) - 1), start:stop].mean() < (0.01 if is_upright else 0.08):
                 text[low:high, start:stop] = mask[low:high, start:stop] = False
                 apart = np.flatnonzero(dashes[1:, 0] - dashes[:-1, 0] > 3 * unit) + 1
                 lines += [[low, high, run[0, 0], run[-1, 0] + run[-1, 2]] for run in np.split(dashes, apart)]

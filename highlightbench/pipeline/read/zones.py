@@ -98,8 +98,8 @@ def _is_gutter(zone: Zone, x: float, top: float, bottom: float, unit: float) -> 
     above, below = crossing[crossing[:, 1] == top], crossing[crossing[:, 0] == bottom]
     is_closed = len(above) > 0 and len(below) > 0 and abs(above[0, 2:] - below[0, 2:]).max() < unit
     frames = [_has_frame(side.rules, unit) for side in (left, right)]
-    are_results = not any(frames) and fmean(phrase.is_value for phrase in right.phrases) > 0.7
-    if is_closed and (bottom - top < 45 * unit or are_results):
+    are_results = not any(frames) and fmean(phrase.is_value for phrase in right.phrases) > 0.8
+    if (is_closed and bottom - top < 45 * unit) or (len(crossing) and are_results):
         return False
     if all(frames) and sum(not phrase.is_value for phrase in facing[1]) > 0.7 * len(facing[1]):
         return True
