@@ -20,7 +20,8 @@ from .phrases import CALLIGRAPHIC, Run, phrase
 # Lato, Caladea, Cantarell, PT Serif and Cabin are left out, so that benchmarks can try unseen typefaces.
 _FAMILIES = re.compile(
     r"Carlito|Charis SIL|Comic Neue|DejaVu (Sans|Serif|Sans Mono)|EB Garamond|Free(Mono|Sans|Serif)|Inter"
-    r"|JetBrains Mono|Latin Modern (Roman|Sans|Mono|Roman Demi|Roman Caps)|Liberation .*|Linux (Biolinum|Libertine) O"
+    r"|JetBrains Mono|Latin Modern (Roman|Sans|Mono|Roman Demi|Roman Caps)|Liberation .*"
+    r"|Linux (Biolinum|Libertine) O"
     r"|Noto (Sans|Serif)|Open Sans|PT (Mono|Sans)|Roboto( Condensed| Slab)?|STIXGeneral|Vollkorn"
     r"|TeX Gyre (Adventor|Bonum|Cursor|Heros|Pagella|Schola|Termes)"
 )

@@ -193,3 +193,47 @@ def test_mathematics_in_a_header_keeps_its_letters_and_powers(typeset):
     graph = hb.read_table(typeset(table(cells, 5, inset="(x: 10pt, y: 5pt)")))
     labels = [label.replace(" ", "") for label in graph.column_labels.values()]
     assert labels == ["δ<1.25", "δ<1.25²", "64²", "J"]
+
+
+def test_a_sideways_label_may_be_two_letters_and_longer_labels_may_run_under_it(typeset):
+    cells = "c(colspan: 2)[Model], [Dev], table.hline(), "
+    for start, name in enumerate(["DE", "FR"]):
+        cells += f"c(rowspan: 3, rotate(-90deg, reflow: true)[{name}]), "
+        cells += "".join(
+            f"[{row}], {numbers(1, 3 * start + n)}" for n, row in enumerate(["Ant", "Bee", "Cat"])
+        )
+        cells += "table.hline(), "
+    cells += f"c(colspan: 2)[Cambridge], {numbers(1, 7)}c(colspan: 2)[Edinburgh], {numbers(1, 8)}"
+    graph = hb.read_table(typeset(table(cells, 3, align="horizon", inset="(x: 7pt, y: 4pt)")))
+    assert graph.groups == {"DE": (1, 2, 3), "FR": (4, 5, 6)}
+
+
+def test_a_short_dashed_rule_is_no_digit(typeset):
+    dashed = "table.vline(stroke: (dash: (3pt, 3pt), thickness: 0.5pt))"
+    cells = f"[Model], [Dev], {dashed}, [Test], [Ant], {numbers(2)}"
+    graph = hb.read_table(typeset(table(f"{cells}[Bee], {numbers(2, 2)}", 3, inset="(x: 2.5pt, y: 3pt)")))
+    assert texts(graph)[1:] == [["Ant", "10.0", "17.3"], ["Bee", "24.6", "31.9"]]
+
+
+def test_values_may_stand_between_the_two_lines_of_every_label(typeset):
+    cells = "".join(f"[{name} \\ Large], {numbers(1, n)}" for n, name in enumerate(["Ant", "Bee", "Cat"]))
+    graph = hb.read_table(
+        typeset(table(f"[Method], [Score], {cells}[Dog], [5.5]", 2, "0.5pt", align="center + horizon"))
+    )
+    assert texts(graph)[1:4] == [["Ant Large", "10.0"], ["Bee Large", "17.3"], ["Cat Large", "24.6"]]
+
+
+def test_a_row_whose_name_begins_like_a_caption_stays_a_row(typeset):
+    cells = f"[Model], [A], [B], [C], table.hline(), [Table 1], {numbers(3)}"
+    cells += f"[Table 2], {numbers(3, 3)}[Both], {numbers(3, 6)}"
+    assert list(hb.read_table(typeset(table(cells, 4, inset="(x: 12pt, y: 5pt)"))).row_labels.values()) == [
+        "Table 1",
+        "Table 2",
+        "Both",
+    ]
+
+
+def test_letters_that_the_glyph_net_lacks_are_not_read_as_their_lookalikes(typeset):
+    names = ["Zürich", "Genève", "São Paulo", "Málaga"]
+    cells = "".join(f"[{name}], {numbers(1, n)}" for n, name in enumerate(names))
+    assert list(hb.read_table(typeset(table(f"[City], [Rain], {cells}", 2))).row_labels.values()) == names

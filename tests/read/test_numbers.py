@@ -133,3 +133,8 @@ def test_tightly_set_headers_stay_apart(typeset):
         typeset(f"#table(columns: 5, stroke: none, align: center, inset: (x: 0pt), {gaps}, {cells})")
     )
     assert list(graph.column_labels.values()) == ["Train loss", "Valid error", "Mean rank", "Top hit"]
+
+
+def test_one_stray_comma_makes_no_silent_decimals_of_thousands():
+    [column] = with_decimal_points([[Text("6,833"), Text("3,920"), Text("3,9200")]])
+    assert all(cell.doubtful for cell in column[:2])

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from ...table import Box
-from .phrases import Phrase, bounds
+from .boxes import bounds
+from .phrases import Phrase
 
 
 @dataclass(eq=False)

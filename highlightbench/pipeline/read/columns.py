@@ -119,7 +119,7 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Lin
 
 
 def part_upper_headers(sheet: Sheet, columns: Columns, line: Line, lower: list[Line]) -> Line:
-    """Cuts a text over several columns if it is really their tightly set headers, or the first lines of those."""
+    """Cuts a text over several columns if it is really their tightly set headers, or their first lines."""
     below = {column: phrase for other in lower for phrase in other for column in columns.under(phrase)}
     named = {under[0] for phrase in line if len(under := columns.under(phrase)) == 1}
     parts = []

@@ -9,10 +9,11 @@ import numpy as np
 from ...table import Box
 from .blocks import Block
 from .body import read_body
+from .boxes import bounds
 from .columns import find_columns, part_crowded, part_upper_headers
 from .header import count_header_lines, header_blocks
 from .page import NoTableError
-from .phrases import Line, bounds
+from .phrases import Line
 from .rules import Rules, Sheet
 
 

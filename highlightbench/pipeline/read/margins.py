@@ -5,8 +5,9 @@ from string import ascii_uppercase
 
 import numpy as np
 
+from .boxes import bounds
 from .captions import caption_kind, is_note
-from .phrases import Line, bounds, height_of
+from .phrases import Line, height_of
 from .rules import Sheet
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...table import Box
+from .boxes import bounds
 from .captions import caption_kind, is_wordy
 from .margins import is_prose
-from .phrases import Line, bounds, height_of
+from .phrases import Line, height_of
 from .rules import Rules, Sheet
 from .zones import Zone
 

@@ -1,12 +1,11 @@
 """Phrases, the runs of text that no wide gap or rule interrupts, and the lines that they stand in."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import nlargest
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from operator import itemgetter
 from statistics import fmean, median
 
@@ -16,19 +15,27 @@ import numpy as np
 from ...table import Box
 from ...table.values import is_missing
 from .arrows import with_slender_arrow
+from .boxes import (
+    MAX_PHRASES,
+    blanks_in,
+    bounds,
+    find_boxes,
+    is_rounded_corner,
+    middle_of,
+    tightened,
+    with_specks,
+    with_underlines,
+)
 from .captions import caption_kind, is_wordy
 from .glyphs import Glyphs, read_glyphs
 from .page import NoTableError
 from .rules import Sheet
 from .scripts import with_scripts_in_turn
-from .shapes import extents, rectangle, runs
+from .shapes import extents
 from .slants import lift_slanted
 
-MAX_PHRASES = 10_000
 # A photograph breaks into thousands of tall specks, each of which might be a sideways label.
 _MOST_STACKS = 100
-# In digit heights: a little more than a space between words.
-_WIDEST_SPACE = 0.85
 _VALUE = re.compile(r"[(~≈<>≥≤$+\-–↑↓▲▼± ]*\.?\d[^A-Za-z]*([A-Za-z]{1,2}[^A-Za-z]*)?")
 _WORD = re.compile(r"\S((?!(?<=[†‡*])\d)[^\s+$])*")
 _WHOLE_CELL = re.compile(
@@ -93,20 +100,15 @@ def height_of(line: Line) -> float:
     return sorted(phrase.y for phrase in line)[len(line) // 2]
 
 
-def bounds(boxes: Iterable[Sequence[int]]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
 def find_lines(sheet: Sheet) -> list[Line]:
     slanted = _slanted_phrases(sheet)
-    boxes = _boxes(sheet)
+    boxes = find_boxes(sheet)
     if len(boxes) > MAX_PHRASES:
         raise NoTableError(
             f"it holds more than {MAX_PHRASES:,} separate marks; if there is a table, crop to it"
         )
-    turned, boxes = _turned_phrases(sheet, [box for box in boxes if not _is_rounded_corner(sheet, box)])
-    phrases = read_phrases(sheet, _with_underlines(sheet, _with_specks(sheet, boxes)))
+    turned, boxes = _turned_phrases(sheet, [box for box in boxes if not is_rounded_corner(sheet, box)])
+    phrases = read_phrases(sheet, with_underlines(sheet, with_specks(sheet, boxes)))
     phrases = [part for phrase in phrases for part in _numbers_apart(sheet, phrase)]
     phrases = [
         known
@@ -146,7 +148,7 @@ def _with_large_type(sheet: Sheet, line: Line) -> Line:
             ink = cv2.resize(_ink(sheet, box), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
             [glyphs] = read_glyphs([ink], sheet.unit)
             if is_wordy(glyphs.text) or caption_kind(glyphs.text):
-                group[:] = [Phrase(*box, _middle(sheet, box), ink, glyphs)]
+                group[:] = [Phrase(*box, middle_of(sheet, box), ink, glyphs)]
     return [phrase for group in groups for phrase in group]
 
 
@@ -192,7 +194,7 @@ def _across_wide_spaces(sheet: Sheet, line: Line, is_typewritten: bool) -> Line:
 def read_phrases(sheet: Sheet, boxes: Sequence[Box]) -> list[Phrase]:
     inks = [with_scripts_in_turn(_ink(sheet, box), sheet.unit) for box in boxes]
     return [
-        Phrase(*box, _middle(sheet, box), ink, with_slender_arrow(glyphs, ink, sheet.unit))
+        Phrase(*box, middle_of(sheet, box), ink, with_slender_arrow(glyphs, ink, sheet.unit))
         for box, ink, glyphs in zip(boxes, inks, read_glyphs(inks, sheet.unit), strict=True)
     ]
 
@@ -212,7 +214,7 @@ def joined(sheet: Sheet, line: Line, belong_together: Callable[[Phrase, Phrase],
 
 def spaces(sheet: Sheet, phrase: Phrase) -> np.ndarray:
     """The start and stop of each blank inside a phrase that is wide enough to part two words."""
-    blanks = _blanks(sheet, phrase.box, 0)
+    blanks = blanks_in(sheet, phrase.box, 0)
     widths = blanks[:, 1] - blanks[:, 0]
     is_space = widths >= 0.25 * sheet.unit
     # The glyph net also knows a space that an overhanging letter or an arrow makes narrow.
@@ -221,13 +223,6 @@ def spaces(sheet: Sheet, phrase: Phrase) -> np.ndarray:
         if (between := widths * (low < blanks[:, 1]) * (blanks[:, 0] < high)).any():
             is_space[between.argmax()] = True
     return blanks[is_space]
-
-
-def _blanks(sheet: Sheet, box: Box, narrowest: float = 0.25) -> np.ndarray:
-    left, top, right, bottom = box
-    blanks = runs(~sheet.mask[top:bottom, left:right].any(axis=0)) + left
-    inside = (blanks[:, 0] > left) & (blanks[:, 1] < right)
-    return blanks[inside & (blanks[:, 1] - blanks[:, 0] >= narrowest * sheet.unit)]
 
 
 def cut(sheet: Sheet, phrase: Phrase, blanks: Sequence[Sequence[int]]) -> Line:
@@ -242,132 +237,13 @@ def cut(sheet: Sheet, phrase: Phrase, blanks: Sequence[Sequence[int]]) -> Line:
     boxes = [
         (left, phrase.top, right, phrase.bottom) for left, right in zip(edges[::2], edges[1::2], strict=True)
     ]
-    parts = read_phrases(sheet, _with_underlines(sheet, [_tight(sheet, box) for box in boxes]))
+    parts = read_phrases(sheet, with_underlines(sheet, [tightened(sheet, box) for box in boxes]))
     return [part for part in parts if part.text] or [phrase]
 
 
 def _ink(sheet: Sheet, box: Box) -> np.ndarray:
     left, top, right, bottom = box
     return sheet.text[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
-
-
-def _middle(sheet: Sheet, box: Box) -> float:
-    """Halfway between where the ink begins and ends in earnest, which tails and accents hardly move."""
-    left, top, right, bottom = box
-    ink = list(accumulate(sheet.mask[top:bottom, left:right].sum(axis=1).tolist()))
-    return top + (bisect_left(ink, 0.15 * ink[-1]) + bisect_left(ink, 0.8 * ink[-1]) + 1) / 2
-
-
-def _tight(sheet: Sheet, box: Box) -> Box:
-    left, top, right, bottom = box
-    x, y, width, height = cv2.boundingRect(sheet.mask[top:bottom, left:right].view(np.uint8))
-    return left + x, top + y, left + x + width, top + y + height
-
-
-def _boxes(sheet: Sheet) -> list[Box]:
-    smeared = cv2.dilate(sheet.mask.view(np.uint8), rectangle(_WIDEST_SPACE * sheet.unit, 1))
-    for left, right, top, bottom in sheet.down.lines:
-        smeared[top:bottom, left:right] = 0
-    boxes = []
-    for left, top, width, height in extents(smeared)[: MAX_PHRASES + 1].tolist():
-        for box in _unstaggered(sheet, _tight(sheet, (left, top, left + width, top + height))):
-            boxes += _untangled(sheet, box)
-    return boxes
-
-
-def _unstaggered(sheet: Sheet, box: Box) -> list[Box]:
-    """Parts words that stand on different baselines, as a label between two rows does beside a cell."""
-    left, top, right, bottom = box
-    unit = sheet.unit
-    if not 1.5 * unit < bottom - top < 5 * unit:
-        return [box]
-    for start, stop in _blanks(sheet, box).tolist():
-        parts = [_own_ink(sheet, side) for side in ((left, top, start, bottom), (stop, top, right, bottom))]
-        are_words = all(part[2] - part[0] > 2 * unit and part[3] - part[1] > 0.8 * unit for part in parts)
-        shifts = [parts[0][1] - parts[1][1], parts[0][3] - parts[1][3]]
-        shifts.append(_middle(sheet, parts[0]) - _middle(sheet, parts[1]))
-        is_shifted = min(abs(shifts[2]), max(abs(shifts[0]), abs(shifts[1]))) > 0.55 * unit
-        is_between = shifts[0] * shifts[1] < 0 and min(abs(shifts[0]), abs(shifts[1])) > 0.55 * unit
-        if are_words and (is_shifted or is_between):
-            return [piece for part in parts for piece in _unstaggered(sheet, part)]
-    return [box]
-
-
-def _own_ink(sheet: Sheet, box: Box) -> Box:
-    """The tight box, without the edge of any text that reaches in from above or below."""
-    left, top, right, bottom = box
-    start = max(top - 1, 0)
-    bands = runs(sheet.mask[start : bottom + 1, left:right].any(axis=1)) + start
-    own = bands[(bands[:, 0] >= top) & (bands[:, 1] <= bottom)]
-    return _tight(sheet, (left, int(own.min()), right, int(own.max())) if len(own) else box)
-
-
-def _is_rounded_corner(sheet: Sheet, box: Box) -> bool:
-    """Whether a rule ends at the side of a box, and another at its top or bottom."""
-    left, top, right, bottom = box
-    reach = 2 + 0.2 * sheet.unit
-    meetings = ((sheet.across, (top, bottom), (right, left)), (sheet.down, (left, right), (bottom, top)))
-    return max(right - left, bottom - top) < 1.5 * sheet.unit and all(
-        (abs(rules.within(low - reach, high + reach)[:, 2:] - ends) < reach).any()
-        for rules, (low, high), ends in meetings
-    )
-
-
-def _untangled(sheet: Sheet, box: Box) -> list[Box]:
-    """Parts lines whose tails touch."""
-    left, top, right, bottom = box
-    margin = round(0.8 * sheet.unit)
-    if bottom - top < 2.3 * sheet.unit or right - left < 1.7 * sheet.unit:
-        return [box] if right > left else []
-    waist = top + margin + int(sheet.mask[top + margin : bottom - margin, left:right].sum(axis=1).argmin())
-    parts = []
-    for low, high in ((top, waist), (waist, bottom)):
-        smeared = cv2.dilate(sheet.mask[low:high, left:right].view(np.uint8), rectangle(margin, 1))
-        for start, stop in runs(smeared.any(axis=0)).tolist():
-            part = _tight(sheet, (left + start, low, left + stop, high))
-            parts += _untangled(sheet, part) if bottom - top < 30 * sheet.unit else [part]
-    return parts
-
-
-def _with_specks(sheet: Sheet, boxes: list[Box]) -> list[Box]:
-    """Gives dots, accents and short underlines to their text, and drops lone specks and bits of rule."""
-    edges, unit = np.array(boxes, int).reshape(-1, 4), sheet.unit
-    is_flat = edges[:, 3] - edges[:, 1] < 0.45 * unit
-    solid = edges[~is_flat]
-    alone: list[Box] = []
-    for left, top, right, bottom in edges[is_flat].tolist():
-        above = top - solid[:, 3]
-        distance = np.maximum(above, solid[:, 1] - bottom).astype(float)
-        distance[(solid[:, 0] > right + 0.5 * unit) | (solid[:, 2] < left - 0.5 * unit)] = np.inf
-        # A dash belongs to the text above it, but the dots of two i's to the text below.
-        if right - left > 0.5 * unit and sheet.mask[top:bottom, left:right].any(axis=0).mean() > 0.7:
-            distance[above < -unit] += 0.45 * unit
-        if distance.min(initial=np.inf) <= 0.6 * unit:
-            solid[distance.argmin()] = bounds([solid[distance.argmin()], (left, top, right, bottom)])
-        elif bar := next(
-            (box for box in alone if abs(box[0] - left) < 2 and 0 <= top - box[3] < 0.45 * unit), None
-        ):
-            alone[alone.index(bar)] = bounds([bar, (left, top, right, bottom)])  # The two bars of =.
-        elif right - left >= max(2, 0.25 * unit) and not sheet.across.parts(top - 1, bottom + 1, left):
-            alone.append((left, top, right, bottom))
-    is_bar = solid[:, 2] - solid[:, 0] <= 1 + 0.12 * unit
-    for index, (left, top, right, bottom) in zip(np.flatnonzero(is_bar), solid[is_bar].tolist(), strict=True):
-        is_bar[index] = bottom - top > 1.3 * unit or sheet.down.parts(left - 3, right + 3, (top + bottom) / 2)
-    solid = solid[~is_bar]
-    # A star high above its word is already in that word's box.
-    small = np.flatnonzero(solid[:, 3] - solid[:, 1] < 0.7 * unit)
-    holds = (solid[:, None, :2] <= solid[small, :2]) & (solid[small, 2:] <= solid[:, None, 2:])
-    return [*map(tuple, np.delete(solid, small[holds.all(axis=2).sum(axis=0) > 1], axis=0).tolist()), *alone]
-
-
-def _with_underlines(sheet: Sheet, boxes: list[Box]) -> list[Box]:
-    grown = np.array(boxes, int).reshape(-1, 4)
-    left, top, right, bottom = grown.T.copy()
-    for low, high, start, stop in sheet.underlines.lines.tolist():
-        y = (low + high) / 2
-        is_above = (top <= y) & (bottom - 0.5 * sheet.unit <= y) & (y <= bottom + 0.8 * sheet.unit)
-        grown[is_above & (start < right) & (stop > left) & (grown[:, 3] < high), 3] = high
-    return [*map(tuple, grown.tolist())]
 
 
 def _turned_phrases(sheet: Sheet, boxes: list[Box]) -> tuple[list[Phrase], list[Box]]:
@@ -433,7 +309,7 @@ def _numbers_apart(sheet: Sheet, phrase: Phrase) -> Line:
             low, high = phrase.left + phrase.glyphs.x[[before.end() - 1, after.start()]]
             between = [
                 (start, stop)
-                for start, stop in _blanks(sheet, phrase.box, 0)
+                for start, stop in blanks_in(sheet, phrase.box, 0)
                 if low - 2 < stop and start < high
             ]
             chosen |= {max(between, key=lambda blank: blank[1] - blank[0])} if between else set()

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...table import Box
+from .boxes import bounds
 from .breaks import find_breaks
 from .captions import is_note, is_wordy
 from .margins import is_prose, is_sliver, table_lines
 from .passages import Passage, box_of, find_passages, text_of, width_of
-from .phrases import Line, Phrase, bounds, height_of, level_lines
+from .phrases import Line, Phrase, height_of, level_lines
 from .rules import Rules, Sheet
 from .scan import legibility
 from .zones import Zone, find_zones

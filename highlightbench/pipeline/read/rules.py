@@ -142,8 +142,8 @@ def _is_arrow_or_bracket(ink: np.ndarray, line: list[int], unit: float) -> bool:
         return False
     sides = ink[start:stop, max(low - 2, 0) : low], ink[start:stop, high : high + 2]
     left, right = (side.max(axis=1, initial=0) > 60 for side in sides)
-    serifs = (ink[start:stop, np.clip(x, 0, ink.shape[1] - 1)] > 60 for x in (low - 2, high + 1))
-    is_bracket = any(side[:2].any() and side[-2:].any() and side.mean() < 0.4 for side in serifs)
+    # The pale edge of a bracket's stem is even, and passes for a line.
+    is_bracket = np.median(np.hstack(sides).max(axis=1, initial=0)) / 2 > ink[start:stop, low:high].max()
     return bool((left & right).sum() > 1 or is_bracket)
 
 

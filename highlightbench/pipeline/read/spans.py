@@ -65,11 +65,12 @@ class Spanner:
         cells = self._cells(column)
         for row, pair in enumerate(pairwise(self.heights)):
             above, below = cells.get(row), cells.get(row + 1)
-            if above and below and above.columns == below.columns and not self._parted(pair, column):
-                if re.fullmatch(r"\([^()]{3,}\)", below.text) and "(" not in above.text:
-                    above.absorb(below)
-                    above.rows = hull(above.rows, below.rows)
-                    self.blocks.remove(below)
+            if not (above and below) or above.columns != below.columns or self._parted(pair, column):
+                continue
+            if re.fullmatch(r"\([^()]{3,}\)", below.text) and "(" not in above.text:
+                above.absorb(below)
+                above.rows = hull(above.rows, below.rows)
+                self.blocks.remove(below)
 
     def _cells(self, column: int) -> dict[int, Block]:
         return {row: block for block in self.blocks if column in block.columns for row in block.rows}

@@ -36,9 +36,11 @@ _LOOKALIKES = [
     set(family) for family in ("0Oo", "1l", "Il", "vV", "†‡t", "±士", "×x", "-–—一_", "#井", "@0e")
 ]
 _LOOKALIKES += [{letter, letter.upper()} for letter in "csuwxz"]
+# An unknown character, or one that only a knowledge of words tells from its lookalike: GPT-4o, Table 1.
+_NEEDS_CONTEXT = re.compile(r"\?|\b\d0\b(?![].])|\bl\b|[a-z]1\b")
 _CORRECTIONS = [
     (re.compile(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–"), "−"),
-    (re.compile(r"(?<=\d)O(?=\d)"), "0"),
+    (re.compile(r"(?<=\d)O(?=\d)|(?<=\b\d)O\b|(?<=\d\d)O\b"), "0"),
     (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),
     # Most sans-serif faces draw I and l alike.
     (re.compile(r"\b([wW][./]) ?0\b(?!-)"), r"\1o"),
@@ -46,13 +48,15 @@ _CORRECTIONS = [
         re.compile(r"l(?=oU)|(?<=[A-Z]{2})l(?=[A-Z])|(?<=[A-Z])l(?=[A-Z]{2})|\bl(?=[A-Z]{2}|[mn][a-z]{2})"),
         "I",
     ),
+    (re.compile(r"(?<=^Table )l\b"), "1"),
     (re.compile(r"(?<=[a-z]{2})l(?=n[cdfpt]|mag)"), "I"),
     (re.compile(r"(?<=[A-Za-z])[–—]$"), "−"),
     (re.compile(r"^\|+ | \|+$"), ""),
     (re.compile(r"^\| ?(?=[^|]+$)|^([^|]+?) ?\|$"), r"\1"),
 ]
 _USUAL_FORMS = str.maketrans("△∆✔√✘’‘′", "ΔΔ✓✓✗'''")
-_SURE, _LIKELY, _PLAIN, _CERTAIN = 0.8, 0.9, 0.93, 0.97
+_SURE, _LIKELY, _PLAIN, _CERTAIN = 0.8, 0.9, 0.95, 0.97
+_LONGEST_PLAIN = 30
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
 
@@ -148,9 +152,11 @@ def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = 
 
 
 def _is_plain(phrase: Phrase, unit: float) -> bool:
-    """Whether the glyph net is sure of every character, and has passed over no stretch of ink."""
-    steps = np.diff([-0.5 * unit, *phrase.glyphs.x, phrase.ink.shape[1] + 0.5 * unit])
-    return phrase.glyphs.confidence > _PLAIN and "?" not in phrase.text and steps.max() < 2 * unit
+    """Whether the glyph net is sure of a short text, and has passed over no stretch of its ink."""
+    glyphs = phrase.glyphs
+    if glyphs.confidence < _PLAIN or len(glyphs.text) > _LONGEST_PLAIN or _NEEDS_CONTEXT.search(glyphs.text):
+        return False
+    return bool(np.diff([-0.5 * unit, *glyphs.x, phrase.ink.shape[1] + 0.5 * unit]).max() < 2 * unit)
 
 
 def _is_odd(number: str, shapes: Mapping[str, float] | None, unit: float) -> bool:
@@ -207,8 +213,10 @@ def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
                     for pair in zip(theirs, ours, strict=True)
                 )
             )
-            is_better = (is_sure and are_alike) or (
-                len(theirs.strip()) == 1 and bool(_ARROW.fullmatch(ours.strip()))
+            is_better = (
+                (is_sure and are_alike)
+                or (theirs, ours) == ("0", "o")
+                or (len(theirs.strip()) == 1 and bool(_ARROW.fullmatch(ours.strip())))
             )
         pieces.append(ours if is_better else theirs)
     return "".join(pieces)

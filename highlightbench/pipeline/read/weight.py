@@ -50,8 +50,9 @@ def heaviness(
     is_wary = np.quantile(list(looks_bold.values()), 0.3) > -7
     if unit < SMALL_UNIT or is_wary:
         # More ink may be another regular face, or one more pixel of a small digit, so the net must agree.
+        leeway = 3.5 if unit < SMALL_UNIT else 5
         weights = {
-            block: min(weight, BOLD + (looks_bold[block] + 3.5) / 20) for block, weight in weights.items()
+            block: min(weight, BOLD + (looks_bold[block] + leeway) / 20) for block, weight in weights.items()
         }
     return {
         block: weights[block] - 0.04 * is_wary * np.clip(4 - looks_bold[block], 0, 2.5) for block in blocks
