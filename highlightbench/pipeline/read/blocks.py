@@ -1,6 +1,7 @@
 """A block: the text of one cell, and its place in the grid."""
 
 from dataclasses import dataclass
+from functools import cmp_to_key
 
 from ...table import Box
 from .boxes import bounds
@@ -32,8 +33,13 @@ class Block:
         return " ".join(phrase.text for phrase in self.phrases)
 
     def absorb(self, other: "Block") -> None:
-        self.phrases = sorted(self.phrases + other.phrases, key=lambda phrase: phrase.y)
+        self.phrases = sorted(self.phrases + other.phrases, key=cmp_to_key(_reading_order))
         self.columns = hull(self.columns, other.columns)
+
+
+def _reading_order(first: Phrase, second: Phrase) -> int:
+    is_level = first.top < second.y < first.bottom and second.top < first.y < second.bottom
+    return first.left - second.left if is_level else 1 if first.y > second.y else -1
 
 
 def overlap(first: range, second: range) -> bool:

@@ -1,5 +1,6 @@
 """The body's rows: wrapped cells, section headings, label columns, and labels beside several rows."""
 
+import re
 from bisect import bisect
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,6 +13,8 @@ from .labels import count_labels
 from .phrases import Line, Phrase, height_of
 from .rules import Sheet
 from .spans import Spanner
+
+_RESULT = re.compile(r"[-–]?\d*\.\d+%?")
 
 
 @dataclass(frozen=True)
@@ -42,23 +45,28 @@ def _rows_of_lines(
 ) -> tuple[list[float], float, set[Phrase]]:
     """The heights of the rows, the usual step between them, and the phrases that continue the row above."""
     usual = np.quantile([len(line) for line in lines], 0.75, method="higher")
+    stacked = [line for pair in pairwise(lines) if _are_stacked(columns, *pair) for line in pair]
     full = [
         line
         for previous, line in pairwise([[], *lines])
         # Where every label wraps round the middle of its row, the values stand on lines of their own.
         if (len(line) > usual / 2 if usual > 1 else line[-1].is_value and columns.under(line[-1]).start > 0)
-        and not _is_afterthought(previous, line, columns)
+        or line in stacked
+        if not _is_afterthought(previous, line, columns)
     ] or lines
     heights = [height_of(line) for line in full if not _floats_among(line, full, sheet.unit)]
     pitch = float(np.quantile(np.diff(heights), 0.3, method="lower")) if heights[1:] else 2 * sheet.unit
     last = (columns.lefts[-1] + columns.rights[-1]) / 2
     is_ruled = np.mean([sheet.across.parts(*pair, last) for pair in pairwise(heights)] or 0) > 0.85
     continuing = set()
-    for previous, line in zip([[], *lines], lines, strict=False):
+    for previous, line, following in zip([[], *lines], lines, [*lines[1:], []], strict=False):
         y = height_of(line)
         if y in heights:
             continue
         place = bisect(heights, y)
+        if _heads_indented_row(sheet, columns, line, following):
+            heights.insert(place, y)
+            continue
         near = [
             other for other in heights[max(place - 1, 0) : place + 1] if not _is_parted(sheet, line, other)
         ]
@@ -82,6 +90,30 @@ def _rows_of_lines(
     return heights, pitch, continuing
 
 
+def _are_stacked(columns: Columns, above: Line, below: Line) -> bool:
+    """Whether a result stands under another in the same type, which one cell would not hold."""
+    upper, lower = (
+        {
+            columns.under(phrase): phrase.bottom - phrase.top
+            for phrase in line
+            if _RESULT.fullmatch(phrase.text)
+        }
+        for line in (above, below)
+    )
+    return any(lower[column] > 0.85 * upper[column] for column in upper.keys() & lower.keys())
+
+
+def _heads_indented_row(sheet: Sheet, columns: Columns, line: Line, following: Line) -> bool:
+    """Whether a lone text at the margin is a section's heading, however close to the rows it is set."""
+    if len(line) > 1 or len(following) < 2 or columns.under(following[0]) != range(1):
+        return False
+    heading, label = line[0], following[0]
+    is_indented = min(label.left - heading.left, abs(label.x - heading.x)) > 0.5 * sheet.unit
+    is_row = abs(label.y - following[-1].y) < 0.4 * sheet.unit and label.y - heading.y > 1.3 * sheet.unit
+    is_whole = heading.text[0].isupper() and label.text[0] not in "(["
+    return is_indented and is_row and is_whole and heading.left < columns.lefts[0] + 0.3 * sheet.unit
+
+
 def _floats_among(line: Line, lines: list[Line], unit: float) -> bool:
     """Whether a fuller line overlaps this one."""
     y = height_of(line)
@@ -92,7 +124,8 @@ def _is_afterthought(previous: Line, line: Line, columns: Columns) -> bool:
     """Whether a line ends the cells above, or has no label and only adds brackets or errors to them."""
     if 2 * sum(phrase.text[-1] in "/±" and len(phrase.text) > 1 for phrase in previous) > len(previous):
         return True
-    return columns.under(line[0]).start > 0 and all(phrase.text[0] in "(±[" for phrase in line)
+    has_no_label = columns.under(line[0]).start > 0 or (line[0].text[0] == "(" and line[-1].text[0] == "±")
+    return has_no_label and all(phrase.text[0] in "(±[" for phrase in line)
 
 
 def _runs_on(sheet: Sheet, columns: Columns, previous: Line, phrase: Phrase, has_sections: bool) -> bool:

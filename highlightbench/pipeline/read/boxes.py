@@ -88,6 +88,9 @@ def with_specks(sheet: Sheet, boxes: list[Box]) -> list[Box]:
     solid = edges[~is_flat]
     alone: list[Box] = []
     for left, top, right, bottom in edges[is_flat].tolist():
+        # Under a narrow column, a rule is too short to be known but by the others in line with it.
+        if right - left > 1.5 * unit and bottom - top < 0.25 * unit and len(sheet.across.within(top, bottom)):
+            continue
         above = top - solid[:, 3]
         distance = np.maximum(above, solid[:, 1] - bottom).astype(float)
         distance[(solid[:, 0] > right + 0.5 * unit) | (solid[:, 2] < left - 0.5 * unit)] = np.inf

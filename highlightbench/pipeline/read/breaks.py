@@ -56,7 +56,9 @@ def _break(texts: list[float], rules: np.ndarray, usual: float, is_header: bool,
             return float(foot[0] + head[0]) / 2
     has_title = len(texts) > 2
     if is_header and has_title and len(rules) > 1:
-        return texts[1]
+        # A section with headers of its own has its heading close between two of the table's rules.
+        is_section = rules[-1, 0] - rules[0, 0] < 3.5 * unit and np.ptp(rules[:, 2:], axis=0).max() < 3
+        return None if is_section else texts[1]
     step = np.diff(texts).max()
     # A rule closes the table if the text beyond it is further off than a row would be.
     beyond = max(rules[0, 0] - texts[0], texts[-1] - rules[-1, 0]) if len(rules) and not has_title else 0

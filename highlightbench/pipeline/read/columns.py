@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from .boxes import blanks_in
 from .phrases import Line, Phrase, cut, height_of, joined, spaces
 from .rules import Sheet
 
@@ -103,11 +104,10 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Lin
     for phrase in line:
         under = columns.under(phrase)
         blanks = spaces(sheet, phrase).tolist() if len(under) >= fewest and " " in phrase.text else []
-        chosen = set()
-        for column in under[:-1]:
-            low, high = columns.rights[column] - 1, columns.lefts[column + 1] + 1
-            if fitting := [(start, stop) for start, stop in blanks if start < high and stop > low]:
-                chosen.add(max(fitting, key=lambda blank: blank[1] - blank[0]))
+        chosen = _widest_in_gutters(columns, under, blanks)
+        # In a run of headers, the widest may all but touch its neighbour.
+        if 2 <= len(chosen) == len(under) - 2:
+            chosen = _widest_in_gutters(columns, under, blanks + blanks_in(sheet, phrase.box, 0.15).tolist())
         is_crowded = len(chosen) + 1 >= max(fewest, len(under) - (len(under) > 4))
         pieces = cut(sheet, phrase, list(chosen)) if is_crowded else [phrase]
         # A text that spans columns may have its spaces over the gutters by chance.
@@ -116,6 +116,15 @@ def part_crowded(sheet: Sheet, columns: Columns, line: Line, fewest: int) -> Lin
         runs_on |= len(pieces) == 2 and pieces[1].text[0] in ("[" if pieces[0].is_value else "([")
         parts += pieces if np.mean(fits) > 0.6 and not runs_on else [phrase]
     return parts
+
+
+def _widest_in_gutters(columns: Columns, under: range, blanks: list[list[int]]) -> set[tuple[int, int]]:
+    chosen = set()
+    for column in under[:-1]:
+        low, high = columns.rights[column] - 1, columns.lefts[column + 1] + 1
+        if fitting := [(start, stop) for start, stop in blanks if start < high and stop > low]:
+            chosen.add(max(fitting, key=lambda blank: blank[1] - blank[0]))
+    return chosen
 
 
 def part_upper_headers(sheet: Sheet, columns: Columns, line: Line, lower: list[Line]) -> Line:
@@ -153,7 +162,8 @@ def _gutters(sheet: Sheet, lines: list[Line]) -> list[float]:
     rows = [
         sorted(line + following, key=lambda phrase: phrase.left)
         for line, following in pairwise(lines)
-        if len(line) == 1 and height_of(following) - height_of(line) < 1.3 * sheet.unit
+        if len(line) == 1 or (len(following) == 1 and following[0].right < line[0].left)
+        if height_of(following) - height_of(line) < 1.3 * sheet.unit
     ]
     gaps = np.array([(a.right, b.left) for line in lines + rows for a, b in pairwise(line)]).reshape(-1, 2)
     edges = np.unique(boxes)
@@ -213,7 +223,7 @@ def _without_phantoms(sheet: Sheet, strips: list[_Strip], lines: list[Line], fir
         is_column |= bool(company) and sum(line >= first_data for line in strips[index]) > 1
         # Justified text leaves wide spaces in a few of its lines, where the others run on.
         own = [phrase for row in strips[index].values() for phrase in row]
-        is_run_over = any(
+        is_run_over = any(row[0] is not lines[line][0] for line, row in strips[index].items()) and any(
             other.left < own[0].left < other.right for line in lines[first_data:] for other in line
         )
         if is_run_over and min(strips[index]) >= first_data and not any(phrase.is_number for phrase in own):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...table.values import is_missing
 from .blocks import Block, hull, overlap
-from .columns import Columns
+from .columns import Columns, part_crowded
 from .phrases import Line, Phrase, height_of
 from .rules import Sheet
 
@@ -43,6 +43,12 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
     def is_divided(count: int) -> bool:
         return count < len(lines) and _is_divided(sheet, columns, lines[count - 1], lines[count])
 
+    def has_decimals(index: int) -> bool:
+        values = [phrase.text for phrase in lines[index] if phrase.is_number]
+        return "." in lines[index][-1].text or (
+            is_missing(lines[index][-1].text) and 2 * sum("." in value for value in values) > len(values)
+        )
+
     if numeric and holds_data(0) and is_like_next(0) and "." in lines[0][-1].text and not is_divided(1):
         return 0
     data = next((index for index in range(1, len(lines)) if holds_data(index)), None)
@@ -60,12 +66,14 @@ def count_header_lines(sheet: Sheet, columns: Columns, lines: list[Line]) -> int
     is_flat = all(len(columns.under(phrase)) == 1 for phrase in lines[data - 1])
     if is_flat and data in owned[0] and all(data - 1 in column for column in numeric) and numeric[1:]:
         return data
+    # So it is under a rule, if some of those headers are as close as words and were taken for one.
+    crowded = [part_crowded(sheet, columns, line, 2) for line in lines[:data]]
+    if data in owned[0] and has_decimals(data) and is_divided(data) and all(columns.owned(crowded)):
+        return data
     # Numbers can head columns too: years, sizes, thresholds.
     for count in range(data + 1, min(data + 3, len(lines))):
-        are_results = is_like_next(count - 1) and (
-            names_every_column(count - 1) or "." in lines[count - 1][-1].text
-        )
-        if are_results and (count - 1 in owned[0] or "." in lines[count - 1][-1].text):
+        are_results = is_like_next(count - 1) and (names_every_column(count - 1) or has_decimals(count - 1))
+        if are_results and (count - 1 in owned[0] or has_decimals(count - 1)):
             break
         if is_divided(count):
             return count
@@ -97,7 +105,7 @@ def header_blocks(sheet: Sheet, columns: Columns, lines: list[Line], label_colum
     """The header's cells, in as many rows as its deepest column has levels."""
     levels = _levels(sheet, columns, lines)
     for index in range(len(levels) - 2, -1, -1):
-        _widen(sheet, columns, levels[index], levels[index + 1 :], label_columns)
+        _widen(sheet, columns, levels, index, label_columns)
     # In a line of headings over several columns, a text over one column is a heading too.
     data = [[block for block in level if block.columns.start >= label_columns] for level in levels]
     headings = [
@@ -144,11 +152,13 @@ def _is_ruled(sheet: Sheet, above: Block, below: Block) -> bool:
     return sheet.across.parts(above.phrases[-1].y, below.y, below.x)
 
 
-def _widen(sheet: Sheet, columns: Columns, level: list[Block], lower: list[list[Block]], labels: int) -> None:
+def _widen(sheet: Sheet, columns: Columns, levels: list[list[Block]], index: int, labels: int) -> None:
     """Gives each text of an upper line the run of columns on which it is best aligned."""
+    level, lower = levels[index], levels[index + 1 :]
     y = min(block.y for block in level)
     beneath = [block for line in lower for block in line if block.y - y > 1.25 * sheet.unit]
     beside = [block for line in lower for block in line if block not in beneath]
+    beside += [block for line in levels[:index] for block in line if y - block.y < sheet.unit]
     free = {column for block in beneath for column in block.columns}
     free -= {column for block in beside for column in block.columns}
     parents = [block for block in level if free.issuperset(block.columns)]

@@ -71,6 +71,8 @@ def apart_from_scripts(glyphs: Glyphs) -> tuple[str, str] | None:
             text += raised(part)
         elif place == "^" and (follows_number or not text) and _NOTE.fullmatch(part):
             note += part
+        elif place == "_" and re.search(r"± ?[\d.]*$", text):  # A deviation is often small as a whole.
+            text += part
         elif place != " " and text[-1:].isdecimal() and re.match(r"\.?\d", part):
             text += " " + part
         else:

@@ -143,7 +143,8 @@ def _with_large_type(sheet: Sheet, line: Line) -> Line:
         if bottom - top < 1.3 * sheet.unit or right - left < 12 * sheet.unit:
             continue
         heights = extents(np.ascontiguousarray(sheet.mask[top:bottom, left:right]))[:, 3]
-        scale = sheet.unit / np.quantile(heights, 0.85)
+        # A slanted text is already lifted off the page.
+        scale = sheet.unit / np.quantile(heights, 0.85) if len(heights) else 1
         if scale < 0.78:
             ink = cv2.resize(_ink(sheet, box), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
             [glyphs] = read_glyphs([ink], sheet.unit)

@@ -6,6 +6,7 @@ from itertools import pairwise, starmap
 
 import numpy as np
 
+from ...table.values import is_missing
 from .blocks import Block, hull
 from .columns import Columns
 from .phrases import MARKS
@@ -30,17 +31,23 @@ class Spanner:
         if len(cells) == len(self.heights) and not names_groups:
             return
         bands = self._bands(column, cells)
+        is_banded = len(bands) > 1
         bands = {rows: found for rows, found in bands.items() if found and len(rows) > 1}
         if len(bands) > 1 and all(self._is_centred(found, rows) for rows, found in bands.items()):
             names_groups = True
         elif any(block.text in MARKS for block in cells.values()):
+            # A blank under a tick is no tick.
+            for rows, found in bands.items():
+                _span_floating(found, self.heights, rows, self.pitch)
             return
         has_label_a_band = sum(len(found) == 1 for found in bands.values()) >= len(bands) / 2
         for rows, found in bands.items():
             heights = self.heights[rows.start : rows.stop]
             is_boxed = all(any(self._parted(pair, other) for other in (0, -1)) for pair in pairwise(heights))
             is_boxed &= len(found) < len(rows) and (names_groups or self._has_one_fill(column, heights))
-            if not (names_groups or is_boxed):
+            # A number may be in the middle by chance, where the other results are missing.
+            is_shared = is_banded and self._is_centred(found, rows) and not found[0].phrases[0].is_value
+            if not (names_groups or is_boxed or is_shared):
                 _span_floating(found, self.heights, rows, self.pitch)
                 continue
             if is_boxed or _is_one_label(found, heights, self.pitch, has_label_a_band):
@@ -128,6 +135,8 @@ class Spanner:
 
 def _is_one_label(labels: list[Block], heights: list[float], pitch: float, has_label_a_band: bool) -> bool:
     """Whether some texts are the lines of one label that wraps beside its rows."""
+    if any(is_missing(label.text) for label in labels):
+        return False
     reach = pitch * (1.6 if has_label_a_band else 1.15)
     if any(below.phrases[0].y - above.phrases[-1].y > reach for above, below in pairwise(labels)):
         return False
@@ -135,8 +144,13 @@ def _is_one_label(labels: list[Block], heights: list[float], pitch: float, has_l
     is_centred = abs(top + bottom - heights[0] - heights[-1]) < 1.3 * pitch and top > heights[0] + 0.3 * pitch
     runs_on = all(above.text[-1] == "-" or below.text[0].islower() for above, below in pairwise(labels))
     is_broken = any(label.text[-1] == "-" for label in labels[:-1])
+    # Labels of their own would close their brackets, and be as far apart as their rows are.
+    is_open = any(label.text.count("(") > label.text.count(")") for label in labels[:-1])
+    is_tight = len(labels) == len(heights) and labels[-1].y - labels[0].y < 0.8 * (heights[-1] - heights[0])
     return (
         is_centred
+        or is_tight
+        or (is_open and labels[-1].text.count("(") < labels[-1].text.count(")"))
         or (runs_on and is_broken)
         or (has_label_a_band and (runs_on or len(labels) < len(heights)))
     )

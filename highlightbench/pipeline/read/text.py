@@ -28,6 +28,7 @@ from .numbers import (
 from .page import SMALL_UNIT
 from .phrases import MARKS, Phrase
 from .runtime import best_path, session
+from .shapes import runs
 
 _DIRECTIONS = {"↑": "up", "▲": "up", "↓": "down", "▼": "down"}
 _ARROW = re.compile(r" ?\( ?[↑↓▲▼] ?\)|[↑↓▲▼]")
@@ -48,7 +49,7 @@ _CORRECTIONS = [
         re.compile(r"l(?=oU)|(?<=[A-Z]{2})l(?=[A-Z])|(?<=[A-Z])l(?=[A-Z]{2})|\bl(?=[A-Z]{2}|[mn][a-z]{2})"),
         "I",
     ),
-    (re.compile(r"(?<=^Table )l\b"), "1"),
+    (re.compile(r"(?<=^Table )l\b|\bl(?=[eE][-–−]\d)"), "1"),
     (re.compile(r"(?<=[a-z]{2})l(?=n[cdfpt]|mag)"), "I"),
     (re.compile(r"(?<=[A-Za-z])[–—]$"), "−"),
     (re.compile(r"^\|+ | \|+$"), ""),
@@ -57,6 +58,8 @@ _CORRECTIONS = [
 _USUAL_FORMS = str.maketrans("△∆✔√✘’‘′", "ΔΔ✓✓✗'''")
 _SURE, _LIKELY, _PLAIN, _CERTAIN = 0.8, 0.9, 0.95, 0.97
 _LONGEST_PLAIN = 30
+# In digit heights.
+_NARROWEST_SPACE = 0.36
 _OCR_HEIGHT, _OCR_DIGIT_HEIGHT = 48, 26
 
 
@@ -123,6 +126,8 @@ def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = 
     glyphs = phrase.glyphs
     if glyphs.text in MARKS or not glyphs.text.strip("-–— ↑↓▲▼"):
         return Text(glyphs.text)
+    if glyphs.text[0] == "±":  # A deviation on a line of its own is not written as the column's numbers are.
+        shapes = None
     if parted := apart_from_scripts(glyphs):
         # The recogniser would run the small characters into the number.
         return Text(parted[0], note=parted[1], doubtful=bool(glyphs.peaks[phrase.main_glyphs].min() < _SURE))
@@ -139,6 +144,8 @@ def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = 
         if share > _CERTAIN and _NUMERIC.fullmatch(number):
             return Text(_spaced_like(number, glyphs.text), doubtful=_is_odd(number, shapes, unit))
     text, confidence = _recognise(_without_arrows(phrase), unit)
+    if "±" in glyphs.text and "+" not in glyphs.text:  # The recogniser loses the bar of a small ±.
+        text = text.replace("+", "±")
     is_foreign = confidence > _SURE and not _NUMERIC.fullmatch(text) and glyphs.confidence < _SURE
     if readings and not is_foreign:
         number, share = likeliest_number(readings, shapes or {}, text)
@@ -156,7 +163,17 @@ def _is_plain(phrase: Phrase, unit: float) -> bool:
     glyphs = phrase.glyphs
     if glyphs.confidence < _PLAIN or len(glyphs.text) > _LONGEST_PLAIN or _NEEDS_CONTEXT.search(glyphs.text):
         return False
-    return bool(np.diff([-0.5 * unit, *glyphs.x, phrase.ink.shape[1] + 0.5 * unit]).max() < 2 * unit)
+    steps = np.diff([-0.5 * unit, *glyphs.x, phrase.ink.shape[1] + 0.5 * unit])
+    return bool(steps.max() < 2 * unit) and not _lacks_a_space(phrase, unit)
+
+
+def _lacks_a_space(phrase: Phrase, unit: float) -> bool:
+    """Whether a word's space parts two glyphs that the net has run together, as in `Liet al.`"""
+    blanks = runs(phrase.ink.max(axis=0) < 0.4 * phrase.ink.max())
+    middles = blanks[blanks[:, 1] - blanks[:, 0] > _NARROWEST_SPACE * unit].mean(axis=1)
+    pairs = [phrase.text[index - 1 : index + 1] for index in np.searchsorted(phrase.glyphs.x + 1, middles)]
+    # A 1 has room on both sides.
+    return any(len(pair) == 2 and not re.search(r" |1\W|[\W\d]1|1\d", pair) for pair in pairs)
 
 
 def _is_odd(number: str, shapes: Mapping[str, float] | None, unit: float) -> bool:
@@ -175,11 +192,11 @@ def _spaced_like(text: str, spaced: str) -> str:
 
 
 def _with_powers_raised(text: str, glyphs: Glyphs) -> str:
-    """Keeps raised digits, as of ResNet-50² or MSE (10⁻³), from joining the number before them."""
+    """Keeps raised digits, as of R², ResNet-50² or MSE (10⁻³), from joining what is before them."""
     for run in re.finditer(r"(?<= )\^+", glyphs.places):
         base, power = glyphs.text[run.start() - 1], glyphs.text[slice(*run.span())]
-        if base.isdecimal() and re.fullmatch(r"[-–]?\d+", power):
-            printed = base + " ?" + re.sub("[-–]", "[-–−]", power) + r"(?!.*\d)"
+        if (base.isalnum() or base == ".") and re.fullmatch(r"[-–]?\d+", power):
+            printed = re.escape(base) + " ?" + re.sub("[-–]", "[-–−]", power) + r"(?!.*\d)"
             text = re.sub(printed, base + raised(power), text)
     return text
 
@@ -206,6 +223,8 @@ def _reconciled(glyphs: Glyphs, text: str, confidence: float) -> str:
         else:
             are_alike = (
                 (theirs, ours) != ("o", "0")
+                and theirs != "@"
+                and not (theirs == "1" and confidence > _CERTAIN)
                 and (glyphs.places[first:last].isspace() or ours in "†‡±")
                 and len(theirs) == len(ours)
                 and all(
