@@ -237,3 +237,132 @@ def test_letters_that_the_glyph_net_lacks_are_not_read_as_their_lookalikes(types
     names = ["Zürich", "Genève", "São Paulo", "Málaga"]
     cells = "".join(f"[{name}], {numbers(1, n)}" for n, name in enumerate(names))
     assert list(hb.read_table(typeset(table(f"[City], [Rain], {cells}", 2))).row_labels.values()) == names
+
+
+def test_a_result_under_another_starts_a_row_however_empty(typeset):
+    cells = "[Model], [Data], [Steps], [Dev], [Test], table.hline(), "
+    for index, name in enumerate(["Ant", "Bee", "Cat"]):
+        cells += f"[{name}], [web], [12k], {numbers(2, 3 * index)}[], [], [], {numbers(1, 3 * index + 2)}[], "
+    graph = hb.read_table(typeset(table(f"table.hline(), {cells}table.hline()", 5, inset="4pt")))
+    assert [row[3] for row in texts(graph)[1:]] == ["10.0", "24.6", "31.9", "46.5", "53.8", "68.4"]
+
+
+def test_a_heading_over_each_indented_row_is_a_section(typeset):
+    cells = "[Model], [Win], [Lose], table.hline(), "
+    for index, name in enumerate(["Hybrid", "Recurrent", "Attention"]):
+        cells += f"c(colspan: 3)[{name}], [#h(1em)Large model], {numbers(2, 2 * index)}table.hline(), "
+    assert list(hb.read_table(typeset(table(cells, 3))).groups) == ["Hybrid", "Recurrent", "Attention"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "inset"),
+    [(("News", "Stories"), 8), (("Fact (train,", "Test set)"), 3.2)],
+    ids=["tight", "open"],
+)
+def test_a_group_label_may_have_as_many_lines_as_rows(typeset, lines, inset):
+    cells = "[Task], [Model], [Dev], table.hline(), "
+    for index, name in enumerate(["Old", "New"]):
+        cells += f"c(rowspan: 2)[{name} {lines[0]} \\ {lines[1]}], [Ant], {numbers(1, index)}"
+        cells += f"[Bee], {numbers(1, index + 2)}table.hline(), "
+    graph = hb.read_table(typeset(table(cells, 3, align="horizon", inset=f"(x: 8pt, y: {inset}pt)")))
+    assert graph.groups == {f"Old {' '.join(lines)}": (1, 2), f"New {' '.join(lines)}": (3, 4)}
+
+
+def test_dashes_are_no_lines_of_a_group_label(typeset):
+    cells = (
+        f"[Note], [Loss], [Dev], table.hline(), [Base], [Full], {numbers(1)}[Base], [Half], {numbers(1, 1)}"
+    )
+    cells += f"table.hline(), [-], [None], {numbers(1, 2)}[-], [Full], {numbers(1, 3)}[Last], [Half], [71.5]"
+    assert texts(hb.read_table(typeset(table(cells, 3))))[-1] == ["Last", "Half", "71.5"]
+
+
+def test_a_word_in_the_middle_of_its_ruled_rows_spans_them(typeset):
+    cells = f"[Model], [Dev], [Data], table.hline(), [Ant], {numbers(1)}[Web], [Bee], {numbers(1, 1)}[News], "
+    cells += f"table.hline(), [Cat], {numbers(1, 2)}c(rowspan: 3)[Books], [Dog], {numbers(1, 3)}[Eel], [71.5]"
+    assert hb.read_table(typeset(table(cells, 3, align="horizon"))).at(3, 2).text == "Books"
+
+
+def test_a_group_label_between_two_rows_may_stand_under_wide_labels(typeset):
+    cells = "c(colspan: 2)[Overlap of the words], [Low], [High], "
+    cells += f"c(colspan: 2)[Share of the papers], {numbers(2)}"
+    cells += f"table.hline(), c(rowspan: 2)[Rouge score], [Ant], {numbers(2, 2)}[Bee], {numbers(2, 4)}"
+    graph = hb.read_table(typeset(table(cells, 4, align="horizon", inset="(x: 7pt, y: 3pt)")))
+    assert graph.row_labels[3] == "Rouge score / Bee"
+
+
+def test_an_average_beside_two_like_groups_is_in_neither(typeset):
+    cells = "[Task], c(colspan: 3)[Images], c(colspan: 3)[Texts], [], table.hline(), [Model], "
+    cells += f"{'[P], [R], [F], ' * 2}[All], table.hline(), [Ant], {numbers(7)}[Bee], {numbers(7, 7)}"
+    graph = hb.read_table(typeset(table(cells, 8, align="center")))
+    assert list(graph.column_labels.values())[-2:] == ["Texts / F", "All"]
+
+
+def test_a_first_row_that_ends_in_a_dash_is_no_header(typeset):
+    cells = "[], c(colspan: 2)[German], c(colspan: 2)[French], [Model], [Test], [], [Test], [], "
+    cells += "[Base], [25.3], [-], [21.9], [-], table.hline(), "
+    cells += "[Ant], [28.4], [+3.1], [25.1], [+3.2], [Bee], [29.5], [+4.2], [26.7], [+4.8]"
+    graph = hb.read_table(typeset(table(cells, 5, align="center")))
+    assert list(graph.row_labels.values()) == ["Base", "Ant", "Bee"]
+
+
+def test_narrow_columns_of_ticks_stay_apart(typeset):
+    cells = "[Model], [C], [R], [Dev], table.hline(), "
+    for index, ticks in enumerate(["[✓], []", "[], [✓]", "[✓], []", "[✓], []", "[✓], [✓]"]):
+        cells += f"[Model {index}#h(1em)], {ticks}, [#h(1em)7{index}.5], "
+    assert hb.read_table(typeset(table(cells, 4, inset="(x: 3.5pt, y: 4pt)"))).column_count == 4
+
+
+def test_a_section_with_headers_of_its_own_is_in_the_same_table(typeset):
+    cells = "table.hline(), [Model], [Size], [Dev], [Test], table.hline(), "
+    cells += "".join(f"[Model {index}], {numbers(3, 3 * index)}" for index in range(4))
+    cells += (
+        "table.hline(), c(colspan: 4, align: center)[With pooling], table.hline(), [Pool], [Width], [], [], "
+    )
+    cells += f"[Mean], {numbers(3, 12)}[Max], {numbers(3, 15)}table.hline()"
+    assert len(hb.read_tables(typeset(table(cells, 4)))) == 1
+
+
+def test_a_table_of_single_digits_is_legible(typeset):
+    cells = (
+        "[], [a], [b], [c], [d], [e], [2], [-4], [3], [5], [f], [-3], [0], [2], [4], [g], [5], [2], [-2], [3]"
+    )
+    assert texts(hb.read_table(typeset(table(cells, 5, "0.5pt"))))[3][1:] == ["5", "2", "−2", "3"]
+
+
+def test_names_keep_their_spaces_and_raised_digits_and_a_lone_o_is_a_letter(typeset):
+    names = ["Li et al.", "Full - SP", "Part-A#super(typographic: false)[2]", "o", "Top1"]
+    cells = "[Model], [Dev], " + "".join(f"[{name}], {numbers(1, n)}" for n, name in enumerate(names))
+    graph = hb.read_table(typeset(table(cells, 2)))
+    assert list(graph.row_labels.values()) == ["Li et al.", "Full - SP", "Part-A²", "o", "Top1"]
+
+
+def test_a_small_deviation_under_its_number_stays_a_deviation(typeset):
+    cells = "[Model], [Dev], [Test], "
+    for n, name in enumerate(["Ant", "Bee", "Cat"]):
+        cells += f"[{name}], " + f"[0.64{n} \\ #text(0.7em)[±0.00{n + 3}]], " * 2
+    graph = hb.read_table(typeset(table(cells, 3, "0.5pt", align="center + horizon")))
+    assert [row[1] for row in texts(graph)[1:]] == ["0.640 ±0.003", "0.641 ±0.004", "0.642 ±0.005"]
+
+
+def test_an_arrow_keeps_a_number_from_its_change(typeset):
+    cells = "[Model], [Dev], [Ant], [55.6], [Bee], [46.7↓8.9], [Cat], [51.6↑4.9]"
+    assert hb.read_table(typeset(table(cells, 2))).at(2, 1).text.split() == ["46.7", "8.9"]
+
+
+def test_a_rule_under_a_narrow_column_is_no_dash(typeset):
+    rule = "c(inset: (x: 5pt, y: 0pt), line(length: 100%, stroke: 0.4pt)), "
+    cells = (
+        f"[Set], [Features], [Score], {rule * 3}[T1], [Words], {numbers(1)}[P3], [Syntax], {numbers(1, 1)}"
+    )
+    graph = hb.read_table(typeset(table(cells, "(24pt, 70pt, 50pt)")))
+    assert [row[0] for row in texts(graph)] == ["Set", "T1", "P3"]
+
+
+def test_slanted_headers_may_be_taller_than_their_columns_are_wide(typeset):
+    names = ["perspective", "argumentation", "classification", "translation", "summarisation", "recognition"]
+    cells = "".join(
+        f"box(width: 10pt, rotate(-45deg, origin: left, box(width: 80pt)[{name}])), " for name in names
+    )
+    cells = f"[Model], {cells}table.hline(), [Small], {numbers(6)}[Large], {numbers(6, 6)}"
+    graph = hb.read_table(typeset(f"#pad(top: 60pt, right: 50pt)[{table(cells, 7, align='left + bottom')}]"))
+    assert list(graph.column_labels.values()) == names

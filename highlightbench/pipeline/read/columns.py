@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from .boxes import blanks_in
-from .phrases import Line, Phrase, cut, height_of, joined, spaces
+from .phrases import MARKS, Line, Phrase, cut, height_of, joined, spaces
 from .rules import Sheet
 
 # In digit heights: the space of a typewriter face, or one beside a mathematical sign.
@@ -267,6 +267,10 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
         return False
     if min(after) >= first_data and all(_CITATION.fullmatch(row[0].text) for row in after.values()):
         return True
+    # Columns of ticks are narrow, and seldom have one in the same row.
+    ticks = [[row[0] for line, row in strip.items() if line >= first_data] for strip in (before, after)]
+    if all(ticks) and all(phrase.text in MARKS for phrase in ticks[0] + ticks[1]):
+        return False
     # Labels that stand beside the labels of their groups may be as close to them as words are.
     own = [row[0] for line, row in after.items() if line >= first_data and row[0] is lines[line][0]]
     if len(own) > max(2, len(after) / 2) and np.ptp([phrase.left for phrase in own]) < 0.3 * sheet.unit:
@@ -288,7 +292,7 @@ def _are_one(sheet: Sheet, before: _Strip, after: _Strip, lines: list[Line], fir
     hang_on = np.mean(
         [
             second.text[0] in "±(/[%"
-            or first.text[-1] in "/$"
+            or first.text[-1] in "/$,"
             or (re.search(r"\d ?×$", first.text) is not None and " " in first.text)
             for first, second in pairs.values()
         ]

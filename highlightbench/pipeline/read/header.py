@@ -176,6 +176,23 @@ def _widen(sheet: Sheet, columns: Columns, levels: list[list[Block]], index: int
     if choices:
         for block, span in zip(parents, max(choices, key=lambda choice: choice[0])[1], strict=True):
             block.columns = span
+        _trim_to_twins(columns, parents, beneath)
+
+
+def _trim_to_twins(columns: Columns, parents: list[Block], beneath: list[Block]) -> None:
+    """A column at the edge, such as an average, is no part of a group that repeats another without it."""
+
+    def names(span: range) -> list[str]:
+        return [block.text for block in beneath if overlap(span, block.columns)]
+
+    def off_centre(block: Block, span: range) -> float:
+        return abs(block.x - (columns.lefts[span[0]] + columns.rights[span[-1]]) / 2)
+
+    for block, edge in ((parents[0], slice(1, None)), (parents[-1], slice(-1))):
+        span = block.columns[edge]
+        has_twin = any(other is not block and names(other.columns) == names(span) for other in parents)
+        if len(span) > 1 and has_twin and off_centre(block, span) < off_centre(block, block.columns):
+            block.columns = span
 
 
 def _choices(options: list[dict[range, np.ndarray]], side: int) -> list[tuple[float, list[range]]]:

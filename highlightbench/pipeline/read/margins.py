@@ -118,7 +118,9 @@ def _within_rules(sheet: Sheet, lines: list[Line]) -> list[Line]:
 
 
 def _is_row_end(sheet: Sheet, row: Line, line: Line) -> bool:
-    """Whether a lone text under the last row is the second line of one of its cells."""
-    is_close = height_of(line) - height_of(row) < 2.1 * sheet.unit
+    """Whether a lone text under the last row is the second line of one of its cells, or one more result."""
+    # A result may also be a row of its own, a full step further down.
+    is_result = line[0].is_number and "." in line[0].text
+    is_close = height_of(line) - height_of(row) < (3 if is_result else 2.1) * sheet.unit
     fits = any(before.right <= line[0].left for before in row) or line[-1].right < row[1].left
     return is_close and fits and not sheet.across.parts(height_of(row), height_of(line), line[0].x)

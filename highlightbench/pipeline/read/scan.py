@@ -21,7 +21,8 @@ _EDGE_FILTER = np.diff(np.exp(-0.5 * np.linspace(-3.5, 3.5, 7 * _BINS) ** 2))
 # The share of legible characters above which no other way up is tried, and below which there is no text.
 _UPRIGHT, _ILLEGIBLE = 0.5, 0.12
 _PROSE = 300
-_TOKEN = re.compile(r"(?<![\w.,])(\d*[.,]\d+|\d{2,}|([A-Z]?[a-z]{2,})+|[A-Z]{2,})")
+# A lone digit counts only if it is no digit when turned.
+_TOKEN = re.compile(r"(?<![\w.,])(\d*[.,]\d+|\d{2,}|([A-Z]?[a-z]{2,})+|[A-Z]{2,})|^[-–]?[2-5]$")
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,9 @@ def _as_name(cell: Text, is_data: bool) -> Text:
 def _cell_text(phrases: Sequence[Phrase], unit: float, shapes: Mapping[str, float] | None) -> Text:
     lines = [line_text(phrase, unit, shapes) for phrase in phrases]
     signs = "".join(phrase.text + line.text for phrase, line in zip(phrases, lines, strict=True))
-    text = corrected(" ".join(_ARROW.sub("", " ".join(line.text for line in lines)).split()))
+    # An arrow may be all that parts a number from its change: 46↓8.
+    text = re.sub(r"(?<=\d)(?=[↑↓▲▼]\.?\d)", " ", " ".join(line.text for line in lines))
+    text = corrected(" ".join(_ARROW.sub("", text).split()))
     arrow = next((_DIRECTIONS[sign] for sign in signs if sign in _DIRECTIONS), None)
     return Text(text, arrow, "".join(line.note for line in lines), any(line.doubtful for line in lines))
 
@@ -126,6 +128,8 @@ def line_text(phrase: Phrase, unit: float, shapes: Mapping[str, float] | None = 
     glyphs = phrase.glyphs
     if glyphs.text in MARKS or not glyphs.text.strip("-–— ↑↓▲▼"):
         return Text(glyphs.text)
+    if glyphs.text in ("0", "O") and shapes is None and phrase.bottom - phrase.top < 0.8 * unit:
+        return Text("o")
     if glyphs.text[0] == "±":  # A deviation on a line of its own is not written as the column's numbers are.
         shapes = None
     if parted := apart_from_scripts(glyphs):
