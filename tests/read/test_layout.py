@@ -366,3 +366,10 @@ def test_slanted_headers_may_be_taller_than_their_columns_are_wide(typeset):
     cells = f"[Model], {cells}table.hline(), [Small], {numbers(6)}[Large], {numbers(6, 6)}"
     graph = hb.read_table(typeset(f"#pad(top: 60pt, right: 50pt)[{table(cells, 7, align='left + bottom')}]"))
     assert list(graph.column_labels.values()) == names
+
+
+def test_a_lone_heading_spans_the_headers_that_stand_lower_than_the_others(typeset):
+    cells = "c(rowspan: 2)[Model], c(colspan: 3)[Films], c(rowspan: 2)[Web], [One], [Two], [Six], "
+    cells += f"table.hline(), [Ant], {numbers(4)}[Bee], {numbers(4, 4)}"
+    graph = hb.read_table(typeset(table(cells, 5, align="center + horizon", inset="(x: 9pt, y: 4pt)")))
+    assert list(graph.column_labels.values()) == ["Films / One", "Films / Two", "Films / Six", "Web"]

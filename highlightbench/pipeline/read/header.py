@@ -169,6 +169,8 @@ def _widen(sheet: Sheet, columns: Columns, levels: list[list[Block]], index: int
     is_grouped = max(names.values(), default=0) > 1 or any(len(block.columns) > 1 for block in parents)
     # Where the corner's text is on the upper line, a header on the lower one alone has a heading above it.
     is_grouped |= any(block.columns.stop <= labels for block in level if block not in parents)
+    # So it has where the other headers stand between the two lines.
+    is_grouped |= any(block.y > y and block.columns.start >= labels for block in beside)
     is_grouped |= 2 <= sum(block.columns.start >= labels for block in parents) <= (len(columns) - labels) / 2
 
     options = [_options(sheet, columns, block, level, beneath, free, labels, is_grouped) for block in parents]

@@ -42,7 +42,7 @@ _NEEDS_CONTEXT = re.compile(r"\?|\b\d0\b(?![].])|\bl\b|[a-z]1\b")
 _CORRECTIONS = [
     (re.compile(r"(?<![\w.])–(?= ?\.?\d)|(?<=\d[eE])–"), "−"),
     (re.compile(r"(?<=\d)O(?=\d)|(?<=\b\d)O\b|(?<=\d\d)O\b"), "0"),
-    (re.compile(r"(?<=[A-Z])0(?=[A-Z])"), "O"),
+    (re.compile(r"(?<=[A-Z\[])0(?=[A-Z])"), "O"),
     # Most sans-serif faces draw I and l alike.
     (re.compile(r"\b([wW][./]) ?0\b(?!-)"), r"\1o"),
     (
