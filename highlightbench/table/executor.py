@@ -401,7 +401,7 @@ class _Machine:
         if "by_" in reading:
             what, _, line = reading.rpartition("by_")
             keys = self._labels(self._lines_of(self.cells, line), line)
-            if len(set(keys)) != len(self.cells):
+            if not len(keys) == len(set(keys)) == len(self.cells):
                 raise Unanswerable(f"expected one cell for each {line}")
             alone = (_Machine(self.graph, self.notes, [cell]) for cell in self.cells)
             return {key: one.read(what.strip("_") or "value") for key, one in zip(keys, alone, strict=True)}
