@@ -2,7 +2,7 @@
 
     python benchmarks/pipeline_free_questions.py [SET...] [--errors]
 
-A set is `free_questions/SET.jsonl`, with a question a line, and `SET.tables.jsonl`, with a docgraph a line.
+A set is `free_questions/SET.jsonl.xz`, with a question a line, and `SET.tables.jsonl.xz`, with a docgraph each.
 A question has the index of its `table`, a `kind`, and the `answer`, which is null if there must be none.
 In the sets `set*` it has the benchmark's keys. In the sets `composed*` it is a bare value, with numbers
 unrounded, and is right if any value of the router's answer matches it.
@@ -10,6 +10,7 @@ unrounded, and is right if any value of the router's answer matches it.
 
 import argparse
 import json
+import lzma
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -25,10 +26,13 @@ from highlightbench.table import Docgraph
 FOLDER = Path(__file__).with_name("free_questions")
 
 
+def lines_of(name: str) -> list[str]:
+    return lzma.decompress((FOLDER / f"{name}.jsonl.xz").read_bytes()).decode().splitlines()
+
+
 def load_set(name: str) -> Iterator[tuple[Solver, dict[str, Any]]]:
-    tables = (FOLDER / f"{name}.tables.jsonl").read_text(encoding="utf-8").splitlines()
-    solvers = [Solver(Docgraph.from_json(table)) for table in tables]
-    for line in (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines():
+    solvers = [Solver(Docgraph.from_json(table)) for table in lines_of(f"{name}.tables")]
+    for line in lines_of(name):
         question = json.loads(line)
         yield solvers[question["table"]], question
 
@@ -76,7 +80,7 @@ def outcome(answer: dict[str, Any] | None, question: dict[str, Any], has_keys: b
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    names = sorted(path.name.split(".")[0] for path in FOLDER.glob("*.tables.jsonl"))
+    names = sorted(path.name.split(".")[0] for path in FOLDER.glob("*.tables.jsonl.xz"))
     parser.add_argument("sets", nargs="*", default=names)
     parser.add_argument("--errors", action="store_true", help="print each question that failed")
     arguments = parser.parse_args()
