@@ -4,7 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..table import MARKUPS, Check, Docgraph, Filter, Move, Plan, Rank, Unanswerable, execute, has_markup
+from ..table import (
+    MARKUPS,
+    Along,
+    Check,
+    Docgraph,
+    Filter,
+    Move,
+    Plan,
+    Rank,
+    Unanswerable,
+    execute,
+    has_markup,
+)
 
 if TYPE_CHECKING:
     from .read import Reading
@@ -34,7 +46,7 @@ def with_one_anchor(plan: Plan, reading: "Reading") -> tuple[Docgraph, str] | No
     """
     match plan.steps:
         case [select, Filter(test=markup, negate=False, column=None) as test, *rest] if markup in MARKUPS:
-            if rest and not isinstance(rest[0], Move | Check):
+            if rest and not isinstance(rest[0], Move | Along | Check):
                 return None
         case _:
             return None

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
@@ -65,7 +64,7 @@ class Solver:
             "docgraph": graph.to_dict(),
             "meaning": meaning,
             "confidence": round(routing.confidence, 3),
-            "margin": round(routing.margin, 3) if isfinite(routing.margin) else None,
+            "margin": round(routing.margin, 3),
             "stage": routing.stage,
             "planned_by": plan and planned_by,
             "plan": plan and plan.to_dict(),
@@ -82,7 +81,7 @@ class Solver:
         if stated is not None and graph.label_columns != stated < graph.column_count:
             graph = replace(graph, label_columns=stated)
         routing = self._router(graph, is_read).route(prompt)
-        if routing.unknown == "name" and is_read and stated is None:
+        if routing.lacks_name and is_read and stated is None:
             for count in {graph.label_columns - 1, graph.label_columns + 1} & set(
                 range(1, graph.column_count)
             ):

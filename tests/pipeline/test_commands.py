@@ -38,7 +38,7 @@ def test_ask_prints_the_answer_the_trace_and_a_picture(example, tmp_path, capsys
 
 
 def test_ask_says_why_it_has_no_answer(example, capsys):
-    assert main(["ask", example[0], "What is the median?", "--json"]) == 1
+    assert main(["ask", example[0], "What is the variance?", "--json"]) == 1
     out, err = capsys.readouterr()
     assert json.loads(out)["answer"] is None
     assert json.loads(out)["reason"] in err

@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 
+import highlightbench as hb
 from highlightbench.pipeline.route.linking import LabelIndex
 from highlightbench.pipeline.route.words import tokenize
 from highlightbench.table import Cell, Docgraph
@@ -86,3 +87,12 @@ def test_a_column_that_the_reader_left_out_of_its_heading_is_found_with_a_note()
         assert list(mention.targets) == [("column", 3)]
         assert "is taken to be" in mention.note
         assert len(linked(graph, question)) == 2
+
+
+def test_the_noun_beside_a_label_names_no_other_label():
+    texts = [["Task", "Data", "Gap"], ["A1", "2-group toy", "1"], ["B2", "Web", "2"], ["B2", "News", "4"]]
+    cells = tuple(Cell(r, c, text=text) for r, row in enumerate(texts) for c, text in enumerate(row))
+    result = hb.ask(
+        Docgraph((90, 90), 1, 2, cells), 'What is the sum of "Gap" for the rows of the group "B2"?'
+    )
+    assert result.answer == {"value": "6"}

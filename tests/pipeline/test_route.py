@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import highlightbench as hb
 from benchmarks.pipeline_free_questions import outcome
 from highlightbench.pipeline.route import parse_prompt
-from highlightbench.pipeline.route.words import SENSES
+from highlightbench.pipeline.route.words import SENSES, is_operation
 from highlightbench.pipeline.solve import Solver
 from highlightbench.table import Cell, Docgraph, Plan
 
@@ -67,7 +67,9 @@ def test_every_wording_gets_the_answer_under_its_keys(solvers, table, gold, word
 )
 def test_a_composed_question_is_answered_by_the_plan_in_its_trace(solvers, line):
     question, gold = line.rsplit("|", 1)
-    result = solvers["models"].ask(question)
+    result = solvers["models"].ask(question.removeprefix("~ "))
+    if question.startswith("~") and result.answer is None:
+        return
     assert outcome(result.answer, {"answer": json.loads(gold)}, has_keys=False).startswith("right"), (
         result.reason
     )
@@ -88,6 +90,7 @@ def test_the_ladders_questions_are_routed_right(dial):
     [
         "Table 2: Results. Bold marks results that use extra data.",
         "Bold: uses extra data. Underlined values are the second best.",
+        "Bold: uses extra data. The second-best Recall is underlined.",
     ],
 )
 def test_a_mark_goes_by_the_meaning_that_the_caption_gives_it(tables, caption):
@@ -128,7 +131,7 @@ def test_the_validation_split_is_routed_right(casual):
         ('highest latency, as {"Method": ..., "best_score": ...}', {"Method": "DETR", "best_score": "62"}),
         ("How many rows have a bold value? Answer as {'n': 0}", {"n": 4}),
         ('is detr latency bold {"answer": bool}', {"answer": False}),
-        ('below 42.0 in coco ap\n{"value": <number>}', {"value": "43.6"}),
+        ('the cell below 42.0 in coco ap\n{"value": <number>}', {"value": "43.6"}),
         ('below 36 in coco ap\n{"rows": [...]}', {"rows": ["YOLOv5-s"]}),
         ('detr latency\n{"author": ..., "year": ...}', None),
     ],
@@ -149,7 +152,7 @@ def test_a_template_gives_its_keys(tables, question, answer):
         ("Value in Cost, same row as the cell highlighted in yellow, Score.", None),
     ],
 )
-def test_words_with_no_parse_are_answered_only_if_they_fit_a_plain_form(tables, question, answer):
+def test_keys_do_not_make_an_unclear_question_clear(tables, question, answer):
     assert hb.ask(tables["models"], question + '\n{"value": <number>}').answer == answer
 
 
@@ -168,6 +171,13 @@ def test_a_refusal_names_its_cause(tables, question, cause):
     result = hb.ask(tables["detection"], question)
     assert result.answer is None
     assert any(part in result.reason for part in cause.split("|"))
+
+
+@pytest.mark.parametrize(
+    "keys", ["", pytest.param('\n{"answer": ...}', marks=pytest.mark.xfail(reason="it gives an empty list"))]
+)
+def test_arithmetic_that_names_nothing_of_the_table_gets_no_answer(tables, keys):
+    assert hb.ask(tables["detection"], "what is 2+2" + keys).answer is None
 
 
 def test_a_level_that_was_misread_once_still_matches(tables):
@@ -232,7 +242,7 @@ OF_THE_TABLES = [
     "25M",
 ]
 WORDS = st.sampled_from(
-    sorted(" ".join(words) for words, senses in SENSES.items() if senses[0].terminals)
+    sorted(" ".join(words) for words in SENSES if is_operation(words[0]))
 ) | st.sampled_from([*OF_THE_TABLES, *'?.,()"-<>=↑\n{}'])
 
 

@@ -1,12 +1,12 @@
-"""Question to plan: the paper's P(c | z, Q).
+"""Question to plan: the paper's P(c | z, Q). docs/router.md explains each part.
 
 1. `prompt` sets the question apart from its notes and keys.
-2. `words`, `linking`, `names` and `legend` find what its words can mean, and `lattice` lays those senses out.
-3. `chart` parses them by the grammar in `rules`, which builds a `meaning` from the meanings of the parts.
-4. `planning` turns a meaning into a plan, and `stages` holds the gate.
+2. `linking`, `names` and `legend` find what it names, and `sentence` gives each word its features.
+3. `parser`, a small trained net, writes the likely plans in a shorthand.
+4. `shorthand`, `compiler`, `terms` and `answers` turn each into a plan for this table, and `router` holds the gate.
 """
 
 from .prompt import Prompt, parse_prompt
-from .stages import Router, Routing
+from .router import Router, Routing
 
 __all__ = ["Prompt", "Router", "Routing", "parse_prompt"]

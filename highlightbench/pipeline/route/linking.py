@@ -35,6 +35,7 @@ _LOOKALIKES = str.maketrans("olisbz±√⋆∗_|", "011582+✓**-1", "/.,:;()[]{
 # These make another name of a short one: `CER`, `EER`.
 _FAINT_LOOKALIKES = str.maketrans("cfvh", "etu8")
 _MAX_LOOSE_WORDS = 16
+_MOST_QUOTES = 16
 _LEAST_LIKENESS = 70
 # `English to German` is `En-De`, and `tokens per second` is `Tokens/s`.
 _LINKS = ("to", "into", "per", "and")
@@ -131,7 +132,7 @@ class LabelIndex:
         """A label in quotes is that label, whatever it holds: other labels, everyday words or more quotes."""
         texts = tuple(token.text for token in tokens)
         for start, end, label in self._quotations(texts):
-            if max(self._verbatim.get(label, {}).values(), default=0) >= _VERBATIM:
+            if self._is_printed(label):
                 yield self._as_printed(label, texts, start, end)
                 continue
             inside = [mention for mention in found if start <= mention.start < end and mention.is_whole]
@@ -153,7 +154,9 @@ class LabelIndex:
         quotations: list[tuple[int, int, Words]] = []
         while marks[1:]:
             start = marks[0] + 1
-            end = max((end for end in marks[1:] if texts[start:end] in self._verbatim), default=marks[1])
+            end = max(
+                (end for end in marks[1:_MOST_QUOTES] if texts[start:end] in self._verbatim), default=marks[1]
+            )
             marks, label = [mark for mark in marks if mark > end], texts[start:end]
             for _, last, inner in quotations[-1:]:
                 both = (*label, "/", *inner)
@@ -174,6 +177,9 @@ class LabelIndex:
         ours, theirs = tuple({*texts} - {*nearest}), tuple({*nearest} - {*texts})
         is_another = best < 100 and _details(ours) and _details(theirs) and "".join(ours + theirs).isascii()
         return None if others or best < _LEAST_LIKENESS or is_another else nearest
+
+    def _is_printed(self, label: Words) -> bool:
+        return label in self._verbatim and max(self._verbatim[label].values()) >= _VERBATIM
 
     def _as_printed(self, label: Words, texts: Words, start: int, end: int) -> Mention:
         """A line's full label names it alone, though it may also be a level of other labels."""
@@ -202,7 +208,7 @@ class LabelIndex:
             span, end = texts[start : start + length], start + length
             ends_a_word = end == len(texts) or (end < len(texts) and not tokens[end].joined)
             # A label that is all signs, such as `%`, is a name only in quotes.
-            if ends_a_word and span in self._verbatim and any(map(_counts, tokens[start:end])):
+            if ends_a_word and self._is_printed(span) and any(map(_counts, tokens[start:end])):
                 mention = self._as_printed(span, texts, start, end)
                 targets = loose[start, end].targets if (start, end) in loose else {}
                 yield replace(mention, targets=targets | mention.targets)

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,8 @@ _RESPELLINGS = [
         "[✘✕✖]": "✗",
         r"(?<=[\d%]) ?(±|\+/?-) ?\d*\.?\d+": "",
         r"\b(do|does|did|is|are|was|were|has|have|had|would|should|could)n'?t\b": r"\1 not",
-        r"\bcan'?t\b": "can not",
+        r"\bcan('?t|not)\b": "can not",
+        r"\bwon't\b": "will not",
         r"\b(what|who|where|which|that|there|it|how)'s\b": r"\1 is",
     }.items()
 ]
@@ -71,12 +72,6 @@ class Token(NamedTuple):
         return self.quoted or is_capitalised
 
 
-class Sense(NamedTuple):
-    links: frozenset[str]
-    terminals: tuple[str, ...]
-    cost: float
-
-
 def tokenize(text: str) -> list[Token]:
     text = unicodedata.normalize("NFKD", text.replace("´", "'").replace("≠", "!="))
     text = "".join(character for character in text if unicodedata.category(character) not in ("Mn", "Cf"))
@@ -100,29 +95,24 @@ def as_typed(tokens: Sequence[Token]) -> str:
     return "".join(token.before + token.typed for token in tokens).lstrip(" -")
 
 
-def _read_senses(written: dict[str, str]) -> dict[tuple[str, ...], list[Sense]]:
-    senses: dict[tuple[str, ...], list[Sense]] = defaultdict(list)
-    senses["\n",].append(Sense(frozenset({"stop"}), (), 0))
-    for meaning, phrases in written.items():
-        parts = meaning.split()
-        cost = float(parts.pop()) if parts[-1][0] == "+" else 0.0
-        sense = Sense(frozenset(filter(str.islower, parts)), tuple(p for p in parts if p[0].isupper()), cost)
+def _read_senses(written: dict[str, str]) -> dict[tuple[str, ...], list[str]]:
+    senses = defaultdict(list)
+    for sense, phrases in written.items():
         for phrase in phrases.split():
-            words = (
-                (phrase,)
-                if phrase[0] in "'_"
-                else (token.text for token in tokenize(phrase.replace("_", " ")))
-            )
+            words = [phrase] if phrase[0] in "'_" else [t.text for t in tokenize(phrase.replace("_", " "))]
             senses[tuple(words)].append(sense)
-    return dict(senses)
+    return {**senses, ("\n",): ["stop"]}
 
 
 _LEXICON = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text(encoding="utf-8"))
 SENSES = _read_senses(_LEXICON["senses"])
 LISTS: dict[str, list[str]] = {name: words.split() for name, words in _LEXICON["lists"].items()}
+NEEDS = {sense: frozenset(words.split()) for sense, words in _LEXICON["needs"].items()}
 FUNCTION_WORDS = frozenset(LISTS["function_words"])
+_LINKS = frozenset(LISTS["links"])
 METRICS = frozenset(LISTS["lower_is_better"] + LISTS["higher_is_better"])
 SYNONYMS = {word: words.split()[0] for words in _LEXICON["labels"]["synonyms"] for word in words.split()}
+_PREFIXES = {phrase[:length] for phrase in SENSES for length in range(1, len(phrase) + 1)}
 _VOCABULARY = {word for phrase in SENSES for word in phrase} | {*LISTS["cardinals"], *LISTS["tens"]}
 
 
@@ -140,31 +130,51 @@ def is_misspelled_english(word: str) -> bool:
     return 5 < len(word) <= _MAX_WORD_LETTERS and any(map(is_english, _dictionary().edit_distance_1(word)))
 
 
-@lru_cache(maxsize=8192)
-def forms_of(word: str) -> tuple[str, ...]:
-    """The word and its stems, as far as the lexicon has them."""
+def _stems(word: str) -> list[tuple[str, str]]:
     stems = [
-        word.removesuffix(end) + back
+        (word.removesuffix(end) + back, end[-1])
         for end, back in _ENDINGS
         if word.endswith(end) and word not in LISTS["uninflected"] and (end != "es" or word[-3:-2] in "sxhoz")
     ]
-    stems += [stem[:-1] for stem in stems if stem[-2:-1] == stem[-1:]]
-    forms = (word, *(stem for stem in stems if len(stem) > 2 and stem not in FUNCTION_WORDS))
-    return tuple(form for form in dict.fromkeys(forms) if form in _VOCABULARY)
+    stems += [(stem[:-1], end) for stem, end in stems if stem[-2:-1] == stem[-1:]]
+    return [(stem, end) for stem, end in stems if len(stem) > 2 and stem not in FUNCTION_WORDS]
+
+
+@lru_cache(maxsize=8192)
+def forms_of(word: str) -> tuple[str, ...]:
+    """The word and its stems, as far as the lexicon has them."""
+    return tuple(form for form in dict.fromkeys([word, *dict(_stems(word))]) if form in _VOCABULARY)
+
+
+@lru_cache(maxsize=8192)
+def stem_of(word: str) -> tuple[str, str]:
+    """An English word without its inflection, and that inflection."""
+    return next(((stem, end) for stem, end in _stems(word) if is_english(stem)), (word, ""))
+
+
+def senses_of(word: str) -> list[str]:
+    return [sense for form in forms_of(word) for sense in SENSES.get((form,), ())]
+
+
+def phrases_in(words: Sequence[str]) -> Iterator[tuple[int, int, list[str]]]:
+    """Where the lexicon's phrases of several words stand, and their senses."""
+    for start in range(len(words)):
+        found: list[tuple[str, ...]] = [()]
+        for end in range(start + 1, len(words) + 1):
+            forms = forms_of(words[end - 1]) or (words[end - 1],)
+            if not (found := [(*p, form) for p in found for form in forms if (*p, form) in _PREFIXES]):
+                break
+            if end > start + 1 and (senses := [sense for p in found for sense in SENSES.get(p, ())]):
+                yield start, end, senses
 
 
 def is_known(word: str) -> bool:
-    return any("idle" not in s.links for form in forms_of(word) for s in SENSES.get((form,), ()))
-
-
-def is_noun(word: str) -> bool:
-    return any(
-        t.startswith("Noun") for form in forms_of(word) for s in SENSES.get((form,), ()) for t in s.terminals
-    )
+    return any(sense != "idle" for sense in senses_of(word))
 
 
 def is_operation(word: str) -> bool:
-    return any(s.terminals and not s.cost for form in forms_of(word) for s in SENSES.get((form,), ()))
+    """Whether its likely sense can change an answer."""
+    return any(sense[-1] != "?" and not _LINKS.issuperset(sense.split()) for sense in senses_of(word))
 
 
 @cache
