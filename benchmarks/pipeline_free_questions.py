@@ -2,7 +2,7 @@
 
     python benchmarks/pipeline_free_questions.py [SET...] [--errors]
 
-A set is `free_questions/SET.jsonl.xz`, with a question a line, and `SET.tables.jsonl.xz`, with a docgraph each.
+A set is `free_questions/SET.jsonl.xz`, with a question a line, and `SET.tables.jsonl.xz`, with its tables.
 A question has the index of its `table`, a `kind`, and the `answer`, which is null if there must be none.
 In the sets `set*` it has the benchmark's keys. In the sets `composed*` it is a bare value, with numbers
 unrounded, and is right if any value of the router's answer matches it.
