@@ -127,7 +127,7 @@ def draw_example(wording: Wording, rng: Random, trained: Container[str]) -> Exam
     words = [
         slots.get(values.get(word, ("N", word)), "" if word in values else word) for word in shorthand.split()
     ]
-    if sentence.unknown or "" in words or any(int(slot[1:]) > SLOTS_OF_A_KIND for slot in sentence.slots):
+    if sentence.unknown or "" in words or sentence.has_too_many_slots:
         return None
     keys = _keys(wording, rng) if rng.random() < 0.3 else {}
     features = [*sentence.features, key_features(keys)]

@@ -8,6 +8,7 @@ from highlightbench.pipeline.route import parse_prompt
 from highlightbench.pipeline.route.legend import mark_mentions, read_legend
 from highlightbench.pipeline.route.linking import LabelIndex
 from highlightbench.pipeline.route.names import find_names
+from highlightbench.pipeline.route.shorthand import CALCULATIONS, COMPARISONS
 from highlightbench.pipeline.route.words import tokenize
 from highlightbench.table import (
     Aggregate,
@@ -27,15 +28,9 @@ from highlightbench.table import (
 from .wordings import Wording
 
 _SEED = 4242
-_SIGNS = {
-    "above": ">",
-    "below": "<",
-    "equals": "=",
-    "minus": "-",
-    "plus": "+",
-    "largest": "max",
-    "smallest": "min",
-}
+# The shorthand's word for each name of the DSL. Of two words for one name, the first is kept.
+_SIGNS = {name: word for word, name in reversed((COMPARISONS | CALCULATIONS).items())}
+_SIGNS |= {"largest": "max", "smallest": "min"}
 
 
 def generated_wordings(tables: int) -> list[Wording]:

@@ -82,7 +82,7 @@ class Router:
         sentence, notes = self._sentence(tokens)
         if sentence.unknown:
             return _not_understood(tokens, sentence.unknown)
-        if any(int(slot[1:]) > SLOTS_OF_A_KIND for slot in sentence.slots):
+        if sentence.has_too_many_slots:
             return Routing(reason=f"a question may name at most {SLOTS_OF_A_KIND} rows, columns or numbers")
         rivals: list[Routing] = []
         for shorthand, chance in load_parser().parses([*sentence.features, key_features(prompt.keys)]):
@@ -93,9 +93,10 @@ class Router:
         return _gate(rivals).noting(*notes)
 
     def _planned(self, shorthand: Sequence[str], sentence: Sentence, prompt: Prompt) -> Routing:
+        if list(shorthand) == [REFUSE]:
+            return Routing(reason=_why_refused(sentence.strange))
         terms, plan = Terms(self._graph, sentence.slots), None
         try:
-            require(list(shorthand) != [REFUSE], _why_refused(sentence.strange))
             unused = sentence.unaccounted_in(shorthand)
             require(not unused, f"I cannot tell what {unused!r} is for")
             chain, asks = Compiler(shorthand, terms, prompt.includes_anchor).question()

@@ -64,6 +64,10 @@ class Sentence:
             start = self._mark(mark) if mark else self._name(here) if here else self._word(start)
             self.features[before] += ["joined"] * first.joined
 
+    @property
+    def has_too_many_slots(self) -> bool:
+        return any(int(slot[1:]) > SLOTS_OF_A_KIND for slot in self.slots)
+
     def unaccounted_in(self, shorthand: Sequence[str]) -> str | None:
         """A phrase that can change the answer, and has no part in a shorthand. `COCO` has one in its `AR`."""
         names = {slot: {(slot[0], n) for n in lines} for slot, lines in self.slots.items() if slot[0] in "RC"}
@@ -131,10 +135,8 @@ class Sentence:
             self.features.append([slot := self._slot("N", value), form, *_split(phrase)])
             self.features[-1] += [f"={value}"] * (value in _SMALL) + ["spelled"] * token.is_word
             is_small = value in (("1",) if form == "ordinal" else _SMALL)
-            may_be_idle = (is_small and (token.is_word or before not in _BEFORE_A_THRESHOLD)) or before in (
-                "table",
-                "all",
-            )
+            is_a_threshold = not token.is_word and before in _BEFORE_A_THRESHOLD
+            may_be_idle = (is_small and not is_a_threshold) or before in ("table", "all")
             if not (phrase or may_be_idle):
                 self._need(index, end, slot)
             return end
