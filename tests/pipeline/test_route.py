@@ -131,6 +131,11 @@ def test_the_validation_split_is_routed_right(casual):
         ('highest latency, as {"Method": ..., "best_score": ...}', {"Method": "DETR", "best_score": "62"}),
         ("How many rows have a bold value? Answer as {'n': 0}", {"n": 4}),
         ('is detr latency bold {"answer": bool}', {"answer": False}),
+        pytest.param(
+            'below 42.0 in coco ap\n{"value": <number>}',
+            {"value": "43.6"},
+            marks=pytest.mark.xfail(reason="it takes 42.0 for a threshold, and gives no answer"),
+        ),
         ('the cell below 42.0 in coco ap\n{"value": <number>}', {"value": "43.6"}),
         ('below 36 in coco ap\n{"rows": [...]}', {"rows": ["YOLOv5-s"]}),
         ('detr latency\n{"author": ..., "year": ...}', None),
@@ -178,6 +183,11 @@ def test_a_refusal_names_its_cause(tables, question, cause):
 )
 def test_arithmetic_that_names_nothing_of_the_table_gets_no_answer(tables, keys):
     assert hb.ask(tables["detection"], "what is 2+2" + keys).answer is None
+
+
+@pytest.mark.xfail(reason="it gives the median of all the columns together")
+def test_a_median_of_nothing_named_gets_no_answer(tables):
+    assert hb.ask(tables["detection"], "What is the median?").answer is None
 
 
 def test_a_level_that_was_misread_once_still_matches(tables):
